@@ -2,7 +2,7 @@
 
 Numba keys its cache on the one file that holds a function, so it goes stale when a callee in another
 file changes. Here the key is the source of every Riata module that the function's module imports,
-directly or not. While Numba compiles or loads code, the clock of `riata.deadline` stands still.
+directly or not. While Numba compiles or loads code, the clock of `riata.runtime.deadline` stands still.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 import riata
-from riata.deadline import clock
+from riata.runtime.deadline import clock
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])

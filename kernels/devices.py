@@ -7,8 +7,8 @@ from importlib.util import find_spec
 
 import numba
 
-from riata.deadline import clock
 from riata.errors import UnavailableError
+from riata.runtime.deadline import clock
 
 
 @functools.cache

@@ -16,11 +16,11 @@ from numba.core import sigutils
 from numba.core.typing import Signature
 from numba.extending import overload
 
-from riata.deadline import clock
 from riata.errors import GpuMemoryError, InternalError
 from riata.kernels import atomics
 from riata.kernels.compilation import Array, Function
 from riata.kernels.signatures import matcher
+from riata.runtime.deadline import clock
 
 # numba-cuda 0.30 still refers to this alias, which NumPy 2.5 removed.
 vars(np).setdefault("row_stack", np.vstack)

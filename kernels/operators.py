@@ -11,7 +11,7 @@ OPERATOR, LEFT, RIGHT, BOUND = range(4)
 
 
 class Op(IntEnum):
-    """The operators, ordered by their number of operands."""
+    """The future operators, ordered by their number of operands, and then the past ones."""
 
     FALSE = 0
     TRUE = 1
@@ -34,7 +34,18 @@ class Op(IntEnum):
     WEAK_UNTIL = 18
     STRONG_RELEASE = 19
     BOUNDED_UNTIL = 20
+    YESTERDAY = 21
+    WEAK_YESTERDAY = 22
+    ONCE = 23
+    HISTORICALLY = 24
+    BOUNDED_ONCE = 25
+    BOUNDED_HISTORICALLY = 26
+    SINCE = 27
+    TRIGGERED = 28
+    BOUNDED_SINCE = 29
 
 
 FIRST_UNARY = int(Op.NOT)
 FIRST_BINARY = int(Op.AND)
+FUTURE_OPS = tuple(op for op in Op if op < Op.YESTERDAY)
+"""All that kernels and learners take. Stored weights depend on their numbers."""

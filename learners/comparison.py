@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.ltl import decide
 from riata.errors import InputError, LimitReached, RiataError
 from riata.kernels.compilation import Array
@@ -20,6 +19,7 @@ from riata.learners.contestants import EXACT, MAJORITY, Entrants, Learner
 from riata.learners.datasets import Example
 from riata.learners.scores import reliability, score
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 FORMAT, VERSION = "riata-comparison", 1
 _BAND_TOPS = {"length": (10, 30, 100, 300, 1000, 3000, 10_000), "states": (3, 10, 30, 100, 300, 1000, 10_000)}

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from riata.errors import InputError
 from riata.files import file_errors, read_text
+from riata.frontends import formats, json_format
 from riata.learners.problems import Problem
 from riata.logic.formula import Formula
 from riata.logic.parser import parse
-from riata.models import formats, json_format
 from riata.models.kripke import Kripke
 
 FORMAT, VERSION = "riata-dataset", 1

@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from riata import limits
-from riata.deadline import Deadline
 from riata.engines.ltl import decide
 from riata.errors import InputError, LimitReached
 from riata.files import file_errors, replacing
@@ -28,6 +27,7 @@ from riata.logic.parser import parse
 from riata.models.documents import to_document
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 USUAL = "usual"
 LARGEST_SIZE = 1_000_000

@@ -6,9 +6,9 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
-from riata.deadline import Deadline
 from riata.errors import LimitReached
 from riata.kernels.features.measures import operators_in
+from riata.kernels.operators import FUTURE_OPS
 from riata.learners import cards
 from riata.learners.problems import Problem
 from riata.learners.stored import StoredLearner, best_learner, weights_folder
@@ -18,6 +18,7 @@ from riata.models.model import Model, Property
 from riata.options import Options
 from riata.registry import LEARNERS
 from riata.results import Prediction, Result
+from riata.runtime.deadline import Deadline
 
 
 def check(model: Model, prop: Property, options: Options, deadline: Deadline) -> Result:
@@ -75,7 +76,7 @@ def _range_warnings(seen: cards.TrainingRange, problem: Problem) -> tuple[str, .
         causes.append(f"the model has {model.states:,} states, and the largest there had {seen.states:,}")
     if unseen := operators_in(formula.array) & _operators_outside(seen.operators):
         causes.append(
-            f"no formula there had {' or '.join(SPELLINGS[op][0] for op in Op if unseen >> op & 1)}"
+            f"no formula there had {' or '.join(SPELLINGS[op][0] for op in FUTURE_OPS if unseen >> op & 1)}"
         )
     if not causes:
         return ()
@@ -85,4 +86,4 @@ def _range_warnings(seen: cards.TrainingRange, problem: Problem) -> tuple[str, .
 @functools.cache
 def _operators_outside(names: tuple[str, ...]) -> int:
     """A bounded operator does not count, since it is written out with others."""
-    return sum(1 << op for op in Op if op > Op.ATOM and op not in UNBOUNDED and op.name not in names)
+    return sum(1 << op for op in FUTURE_OPS if op > Op.ATOM and op not in UNBOUNDED and op.name not in names)

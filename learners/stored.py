@@ -12,12 +12,12 @@ from types import ModuleType
 
 import numpy as np
 
-from riata.deadline import Deadline, clock
 from riata.errors import InputError, UnavailableError
 from riata.kernels.compilation import Array
 from riata.learners import cards
 from riata.learners.problems import Problem
 from riata.options import Options
+from riata.runtime.deadline import Deadline, clock
 
 
 @dataclass(frozen=True)

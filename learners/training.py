@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.errors import InputError
 from riata.files import file_errors
 from riata.learners import cards, datasets
@@ -17,6 +16,7 @@ from riata.learners.calibration import calibrate, log_loss
 from riata.learners.course import Course, Settings
 from riata.learners.stored import implementation
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 _CALIBRATION_EXAMPLES = 2400
 

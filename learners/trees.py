@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 import xgboost
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
 from riata.learners import features
 from riata.learners.course import Course
 from riata.learners.datasets import Example
 from riata.learners.problems import Problem, canonical
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 _EXTRACTORS = {
     "xgboost-structural": (features.STRUCTURAL, features.structural_features),

@@ -8,14 +8,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from riata.deadline import Deadline
 from riata.dispatch import run_engine
 from riata.errors import InputError
-from riata.models import formats
+from riata.frontends import formats
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.results import ModelInfo, Result
 from riata.routing import check_routed
+from riata.runtime.deadline import Deadline
 
 if TYPE_CHECKING:
     from riata.logic.formula import Formula

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from pkgutil import resolve_name
 
-from riata.deadline import Deadline, clock
 from riata.engines.protocol import Engine
 from riata.errors import InputError, InternalError, LimitReached
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.registry import ENGINES, LEARNERS
 from riata.results import Result
+from riata.runtime.deadline import Deadline, clock
 
 
 def find_engine(model: Model, prop: Property, name: str) -> Engine:

@@ -12,21 +12,21 @@ from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any
 
-from riata.deadline import Deadline
 from riata.engines.markov import exact, intervals
 from riata.engines.markov.answers import Estimate, Probability, Run, ViolationCurve
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.simulation import Simulation
 from riata.engines.markov.within_steps import outcomes
 from riata.errors import InputError
+from riata.frontends import formats
 from riata.kernels.devices import choose_device
 from riata.logic.formula import Formula
 from riata.logic.printer import format_formula
 from riata.logic.progression import horizon
-from riata.models import formats
 from riata.models.chains import markov_chain
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 __all__ = [
     "Estimate",

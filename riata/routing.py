@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from riata.deadline import Deadline
 from riata.dispatch import run_engine
 from riata.errors import UnavailableError
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.registry import LEARNERS
 from riata.results import Result
+from riata.runtime.deadline import Deadline
 
 PREDICTION_SECONDS = 2.0
 """What a learner gets once the exact engine has used up the time, and the least that it gets before."""

@@ -18,16 +18,16 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import numpy as np
 
 import riata
-from riata.deadline import Deadline
 from riata.engines import compositional, ltl
-from riata.engines.replay import require_refutation
 from riata.errors import InternalError, LimitReached
+from riata.evidence.graphs import require_refutation
 from riata.learners.families import random_problem
 from riata.logic.formula import Formula, FormulaBuilder
 from riata.logic.printer import format_formula
 from riata.models.documents import to_document
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 from scripts.peers.spot import Spot
 
 Judge = Callable[[Kripke, Formula], object]

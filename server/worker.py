@@ -20,8 +20,8 @@ from typing import Any, NamedTuple
 
 import psutil
 
-from riata.deadline import clock
 from riata.errors import InputError, InternalError, LimitReached, RiataError, UnavailableError
+from riata.runtime.deadline import clock
 
 _WATCH_SECONDS = 0.05
 _WORTH_STOPPING_SECONDS = 2.0

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array, compiled, subroutine
-from riata.kernels.compositional.problem import Graph
+from riata.kernels.compositional.problem import LabelledGraph
 from riata.kernels.compositional.solver import ANSWER, LASSO_SIZE, LOOP, OUT_OF_SPACE, OUTCOME, STAGE
 
 ROWS, EDGES, INITIAL, LABELS, ATOMS, DEAD_ENDS = range(6)
@@ -55,11 +55,11 @@ def blank_answers(batch: Batch) -> Answers:
 
 
 @subroutine
-def problem_at(batch: Batch, problem: int) -> tuple[Array, Graph]:
+def problem_at(batch: Batch, problem: int) -> tuple[Array, LabelledGraph]:
     """The problem's nodes and model."""
     models, number = batch.models, batch.model_of[problem]
     start, end = models.extents[number], models.extents[number + 1]
-    return batch.nodes[batch.node_ends[problem] : batch.node_ends[problem + 1]], Graph(
+    return batch.nodes[batch.node_ends[problem] : batch.node_ends[problem + 1]], LabelledGraph(
         models.indptr[start[ROWS] : end[ROWS]],
         models.indices[start[EDGES] : end[EDGES]],
         models.initial[start[INITIAL] : end[INITIAL]],

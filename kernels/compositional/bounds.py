@@ -9,7 +9,7 @@ from __future__ import annotations
 from riata.kernels.atomics import stop_requested
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.compositional.circuit import AND, ATOM, NEXT, UNTIL, XOR
-from riata.kernels.compositional.problem import Circuit, Graph, bounds_of
+from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.refinement import Refinement
 from riata.kernels.compositional.workspace import ONE, has, include, take, take_filled
 
@@ -40,7 +40,7 @@ def _temporal_in_one_word(op: int, left: int, right: int, gate: int, known: Arra
 
 
 @subroutine
-def _next(model: Graph, operand: Array, found: Array) -> None:
+def _next(model: LabelledGraph, operand: Array, found: Array) -> None:
     for state in range(len(model.indptr) - 1):
         every = 1
         for edge in range(model.indptr[state], model.indptr[state + 1]):
@@ -76,7 +76,7 @@ def _until(graph: Refinement, left: Array, right: Array, every: bool, found: Arr
 
 
 @subroutine
-def _temporal(model: Graph, graph: Refinement, circuit: Circuit, gate: int, free: Array) -> None:
+def _temporal(model: LabelledGraph, graph: Refinement, circuit: Circuit, gate: int, free: Array) -> None:
     words = circuit.words
     left_true, left_false = bounds_of(circuit, circuit.gates[3 * gate + 1])
     right_true, right_false = bounds_of(circuit, circuit.gates[3 * gate + 2])
@@ -96,7 +96,9 @@ def _temporal(model: Graph, graph: Refinement, circuit: Circuit, gate: int, free
 
 
 @subroutine
-def compute_bounds(model: Graph, graph: Refinement, circuit: Circuit, free: Array, stop: Array) -> None:
+def compute_bounds(
+    model: LabelledGraph, graph: Refinement, circuit: Circuit, free: Array, stop: Array
+) -> None:
     """Fill `circuit.known`, which starts empty. Bits past the last state mean nothing."""
     gates, known, words = circuit.gates, circuit.known, circuit.words
     states = len(graph.state)

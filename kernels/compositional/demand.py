@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.compositional.circuit import ATOM, NEXT, UNTIL
-from riata.kernels.compositional.problem import Circuit, Graph, bounds_of
+from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.workspace import has, include, is_empty
 
 
@@ -18,7 +18,9 @@ def drop_settled(circuit: Circuit, gate: int, states: Array) -> None:
 
 
 @subroutine
-def _close_under_waiting(model: Graph, circuit: Circuit, gate: int, states: Array, stack: Array) -> None:
+def _close_under_waiting(
+    model: LabelledGraph, circuit: Circuit, gate: int, states: Array, stack: Array
+) -> None:
     """Add the states at which an `U` may still be waiting after it started in one of `states`."""
     never_waits, _ = bounds_of(circuit, circuit.gates[3 * gate + 1] ^ 1)
     true, false = bounds_of(circuit, 2 * gate)
@@ -41,7 +43,9 @@ def _close_under_waiting(model: Graph, circuit: Circuit, gate: int, states: Arra
 
 
 @subroutine
-def spread_demand(model: Graph, circuit: Circuit, demand: Array, last_use: Array, stack: Array) -> None:
+def spread_demand(
+    model: LabelledGraph, circuit: Circuit, demand: Array, last_use: Array, stack: Array
+) -> None:
     """Pass the sets of states in the rows of `demand` down to the operands, less what is settled.
 
     `last_use`, which starts at zero, gets the last gate that reads each gate.

@@ -1,7 +1,7 @@
-"""Finds the nodes of a refinement that have a fair future, and forgets debts that make no difference.
+"""Finds the nodes of a refinement that have a fair future, and forgets eventualities that do not matter.
 
 A run ends inside one strongly connected component (Tarjan 1972), so each component may number its
-eventualities afresh. Outside the fair components a node owes everything.
+eventualities afresh. Outside the fair components every eventuality is pending.
 """
 
 from __future__ import annotations
@@ -63,26 +63,26 @@ def _components(graph: Refinement, component: Array, members: Array, free: Array
 
 
 @subroutine
-def _drop_implied_debts(label: Array, members: Array, eventualities: int, owed_with: Array) -> int:
-    """Renumber a fair component's debts, without those that paying another pays too. Return how many stay."""
-    owed = 0
+def _drop_implied_eventualities(label: Array, members: Array, eventualities: int, pending_with: Array) -> int:
+    """Renumber a fair component's eventualities, without those that others imply. Return how many stay."""
+    pending = 0
     for bit in range(1, eventualities + 1):
-        owed_with[bit] = _EVERYTHING
+        pending_with[bit] = _EVERYTHING
     for node in members:
-        owed |= label[node]
+        pending |= label[node]
         for bit in range(1, eventualities + 1):
-            owed_with[bit] &= label[node] | (((label[node] >> bit) & 1) - 1)
+            pending_with[bit] &= label[node] | (((label[node] >> bit) & 1) - 1)
     kept = 0
     for bit in range(1, eventualities + 1):
-        if (owed >> bit) & 1 and owed_with[bit] & owed & ~(ONE << bit):
-            owed &= ~(ONE << bit)
-        elif (owed >> bit) & 1:
-            owed_with[kept] = bit
+        if (pending >> bit) & 1 and pending_with[bit] & pending & ~(ONE << bit):
+            pending &= ~(ONE << bit)
+        elif (pending >> bit) & 1:
+            pending_with[kept] = bit
             kept += 1
     for node in members:
         packed = label[node] & 1
         for place in range(kept):
-            packed |= ((label[node] >> owed_with[place]) & 1) << (place + 1)
+            packed |= ((label[node] >> pending_with[place]) & 1) << (place + 1)
         label[node] = packed
     return kept
 
@@ -97,7 +97,7 @@ def _has_self_loop(graph: Refinement, node: int) -> bool:
 
 @subroutine
 def find_fair_futures(graph: Refinement, component: Array, free: Array) -> None:
-    """Give each node its fair component, `PASSING` or `DEAD`, and rewrite the debts."""
+    """Give each node its fair component, `PASSING` or `DEAD`, and rewrite its eventualities."""
     nodes = len(graph.state)
     members, free = take(free, nodes)
     _components(graph, component, members, free)
@@ -112,7 +112,7 @@ def find_fair_futures(graph: Refinement, component: Array, free: Array) -> None:
             reaches_fair |= alive[node]
         cyclic = len(group) > 1 or _has_self_loop(graph, group[0])
         if cyclic and not always_owed:
-            kept = _drop_implied_debts(graph.label, group, graph.header[EVENTUALITIES], free)
+            kept = _drop_implied_eventualities(graph.label, group, graph.header[EVENTUALITIES], free)
             eventualities, reaches_fair = max(eventualities, kept), 1
         else:
             eventualities = max(eventualities, reaches_fair if cyclic else 0)

@@ -2,7 +2,7 @@
 
 That is backward bisimulation, by signature refinement (Blom and Orzan 2005); by successors nothing
 would merge. A state gets at most `budget` classes. Any partition that respects state and truth keeps every
-true run, because a class has all its members' edges and only the debts common to them. So the budget
+true run, because a class has all its members' edges and only their common eventualities. So the budget
 and the hashed signatures can let false runs in, but never make a formula hold.
 """
 

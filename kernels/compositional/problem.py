@@ -7,7 +7,7 @@ from typing import NamedTuple
 from riata.kernels.compilation import Array, subroutine
 
 
-class Graph(NamedTuple):
+class LabelledGraph(NamedTuple):
     """A Kripke structure with no dead ends. Atom `a` is true in state `s` if `labels[s * atoms + a]`."""
 
     indptr: Array

@@ -1,7 +1,7 @@
 """Refinements of the model, stored as blocks of the workspace.
 
 A refinement for a subformula is a graph whose nodes each stand for a model state and carry a truth value.
-A node may owe eventualities; a run is fair if it owes none of them for ever. The invariant is that every
+A node may have pending eventualities; a run is fair if none is pending for ever. The invariant is that every
 path of the model has a fair run on which the truth values are right. Without a budget it has no other.
 
 Nodes are ordered by state. Edges are stored as predecessor lists, also ordered by state.
@@ -12,7 +12,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from riata.kernels.compilation import Array, subroutine
-from riata.kernels.compositional.problem import Graph
+from riata.kernels.compositional.problem import LabelledGraph
 from riata.kernels.compositional.workspace import take, take_filled
 
 NODES, EVENTUALITIES, HEADER = 0, 1, 2
@@ -20,7 +20,7 @@ MOST_EVENTUALITIES = 61
 
 
 class Refinement(NamedTuple):
-    """Views of one block. A label is the truth value in bit 0, and above it a bit for each debt."""
+    """Views of one block. A label is the truth value in bit 0, then a bit for each pending eventuality."""
 
     header: Array
     first: Array
@@ -55,7 +55,7 @@ def view(block: Array, states: int) -> Refinement:
 
 
 @subroutine
-def lift_model(model: Graph, free: Array) -> int:
+def lift_model(model: LabelledGraph, free: Array) -> int:
     """Write the model as its own refinement, without repeated edges. Return the block's size."""
     states = len(model.indptr) - 1
     free[NODES], free[EVENTUALITIES] = states, 0

@@ -11,7 +11,7 @@ from riata.kernels.compilation import Array, subroutine
 from riata.kernels.compositional.demand import drop_settled, spread_demand
 from riata.kernels.compositional.fairness import DEAD, fairness_size, find_fair_futures
 from riata.kernels.compositional.merging import merge, merging_size
-from riata.kernels.compositional.problem import Circuit, Graph, bounds_of
+from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.refinement import (
     EVENTUALITIES,
     MOST_EVENTUALITIES,
@@ -43,7 +43,7 @@ def _learn_bounds(circuit: Circuit, gate: int, graph: Refinement, component: Arr
 
 @subroutine
 def run_round(
-    model: Graph,
+    model: LabelledGraph,
     base: Refinement,
     circuit: Circuit,
     demand: Array,

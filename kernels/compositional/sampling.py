@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.compositional.circuit import AND, ATOM, NEXT, UNTIL, XOR
-from riata.kernels.compositional.problem import Circuit, Graph
+from riata.kernels.compositional.problem import Circuit, LabelledGraph
 from riata.kernels.compositional.workspace import ONE
 
 _BITS = 62
@@ -26,7 +26,9 @@ def below(seed: int, limit: int) -> int:
 
 
 @subroutine
-def random_lasso(model: Graph, start: int, least: int, seed: int, path: Array, seen_at: Array) -> tuple:
+def random_lasso(
+    model: LabelledGraph, start: int, least: int, seed: int, path: Array, seen_at: Array
+) -> tuple:
     """Walk at least `least` steps, then on until a state recurs. Return the size, loop and next seed.
 
     `path` needs `least` entries more than there are states, and `seen_at` one valid index for each state.
@@ -46,7 +48,7 @@ def evaluation_size(gates: int, positions: int) -> int:
 
 
 @subroutine
-def true_on_lasso(model: Graph, circuit: Circuit, path: Array, loop: int, values: Array) -> bool:
+def true_on_lasso(model: LabelledGraph, circuit: Circuit, path: Array, loop: int, values: Array) -> bool:
     gates, last = circuit.gates, len(path) - 1
     words = last // _BITS + 1
     loop_word, loop_bit = (last - loop) // _BITS, (last - loop) % _BITS

@@ -15,7 +15,7 @@ from riata.kernels.compositional import rounds
 from riata.kernels.compositional.bounds import compute_bounds
 from riata.kernels.compositional.circuit import build_circuit, most_gates
 from riata.kernels.compositional.fairness import DEAD
-from riata.kernels.compositional.problem import Circuit, Graph, bounds_of
+from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.refinement import (
     Refinement,
     block_size,
@@ -70,7 +70,7 @@ def _finish(work: Array, outcome: int, stage: int, path: Array, loop: int) -> No
 
 
 @subroutine
-def _open_start(model: Graph, circuit: Circuit) -> int:
+def _open_start(model: LabelledGraph, circuit: Circuit) -> int:
     """An initial state where the root is known to be false, or else one where it is open, or else -1."""
     true, false = bounds_of(circuit, circuit.root)
     found = -1
@@ -85,7 +85,14 @@ def _open_start(model: Graph, circuit: Circuit) -> int:
 
 @subroutine
 def _settle(
-    model: Graph, circuit: Circuit, stage: int, tries: tuple, seed: int, work: Array, free: Array, stop: Array
+    model: LabelledGraph,
+    circuit: Circuit,
+    stage: int,
+    tries: tuple,
+    seed: int,
+    work: Array,
+    free: Array,
+    stop: Array,
 ) -> bool:
     """Finish if the bounds decide, or if a random lasso refutes the formula.
 
@@ -112,13 +119,13 @@ def _settle(
 
 
 @subroutine
-def _is_decided(model: Graph, circuit: Circuit) -> bool:
+def _is_decided(model: LabelledGraph, circuit: Circuit) -> bool:
     start = _open_start(model, circuit)
     return start < 0 or has(bounds_of(circuit, circuit.root ^ 1)[0], start) == 1
 
 
 @subroutine
-def _refute(model: Graph, circuit: Circuit, block: Array, work: Array) -> bool:
+def _refute(model: LabelledGraph, circuit: Circuit, block: Array, work: Array) -> bool:
     """Finish if a fair lasso from a false initial node of the root's refinement refutes the formula."""
     graph = view(block, len(model.indptr) - 1)
     component, free = take(block[block_size(graph) :], len(graph.state))
@@ -139,7 +146,9 @@ def _refute(model: Graph, circuit: Circuit, block: Array, work: Array) -> bool:
 
 
 @subroutine
-def _demand_answer(model: Graph, circuit: Circuit, everywhere: int, free: Array) -> tuple[Array, Array]:
+def _demand_answer(
+    model: LabelledGraph, circuit: Circuit, everywhere: int, free: Array
+) -> tuple[Array, Array]:
     """The rows of demand for the root at the initial states, or for everything, and the rest of `free`."""
     gates = len(circuit.gates) // 3 if everywhere else (circuit.root >> 1) + 1
     demand, free = take_filled(free, gates * circuit.words, 0)
@@ -160,7 +169,13 @@ def _growth(cost: int, previous_cost: int) -> int:
 
 @subroutine
 def _sample_and_split(
-    model: Graph, base: Refinement, circuit: Circuit, settings: Array, work: Array, free: Array, stop: Array
+    model: LabelledGraph,
+    base: Refinement,
+    circuit: Circuit,
+    settings: Array,
+    work: Array,
+    free: Array,
+    stop: Array,
 ) -> int:
     """Alternate the last two stages. Return an outcome that is still to be written, or -1."""
     everywhere, budget, effort = settings[EVERYWHERE], settings[FIRST_BUDGET], settings[EFFORT]
@@ -187,7 +202,7 @@ def _sample_and_split(
 
 
 @subroutine
-def solve(nodes: Array, model: Graph, settings: Array, work: Array, stop: Array) -> None:
+def solve(nodes: Array, model: LabelledGraph, settings: Array, work: Array, stop: Array) -> None:
     """Decide a formula without bounds on a model, and put the answer at the start of `work`.
 
     With the setting `EVERYWHERE`, make the bounds of every node exact at every state instead. `HOLDS` then

@@ -2,7 +2,7 @@
 
 The operands' refinements are joined over equal model states. Where the gate's truth depends on the next
 position, a node splits into a false and a true copy, and a successor's predecessor is the copy that
-guessed it right. A true `U` that still waits for its right operand owes a new eventuality.
+guessed it right. A true `U` that still waits for its right operand has a new pending eventuality.
 """
 
 from __future__ import annotations
@@ -113,8 +113,8 @@ def split(
     op, shift = circuit.gates[3 * gate], left.header[EVENTUALITIES]
     # Eventualities that do not fit in a label are forgotten, which only lets more runs be fair.
     eventualities = min(shift + right.header[EVENTUALITIES] + int(op == UNTIL), MOST_EVENTUALITIES)
-    right_debts = (ONE << (eventualities - shift)) - 1
-    new_debt = (
+    right_pending = (ONE << (eventualities - shift)) - 1
+    new_eventuality = (
         ONE << eventualities if op == UNTIL and eventualities > shift + right.header[EVENTUALITIES] else 0
     )
     free[NODES] = _classify_pairs(circuit, gate, unsettled, left, right, pairs)
@@ -128,7 +128,7 @@ def split(
                 return -1
             for b in range(right.first[state], right.first[state + 1]):
                 entry = pairs[pair]
-                debts = (left.label[a] & ~1) | (((right.label[b] >> 1) & right_debts) << (shift + 1))
+                pending = (left.label[a] & ~1) | (((right.label[b] >> 1) & right_pending) << (shift + 1))
                 count = _link_pair(left, right, a, b, first_pair, pairs, joined.predecessors[edges:])
                 if count < 0 or edges + 2 * count > len(joined.predecessors):
                     return -1
@@ -138,7 +138,7 @@ def split(
                     told = int(entry & _LEFT_TRUTH != 0) if op == NEXT else truth
                     own = edges + copy * count
                     joined.state[node + copy], joined.start[node + copy] = state, own
-                    joined.label[node + copy] = debts | truth | copy * new_debt
+                    joined.label[node + copy] = pending | truth | copy * new_eventuality
                     for edge in range(count):
                         source = joined.predecessors[edges + edge]
                         joined.predecessors[own + edge] = (source >> _NODE_SHIFT) + (source & told)

@@ -1,4 +1,4 @@
-"""A fair lasso through a refinement: a shortest prefix, then shortest detours that pay each debt."""
+"""A fair lasso through a refinement: a shortest prefix, then shortest detours to each eventuality."""
 
 from __future__ import annotations
 
@@ -58,14 +58,14 @@ def fair_lasso(graph: Refinement, component: Array, start: int, free: Array) -> 
     path[0] = start
     size = _follow(step, path, 1)
     loop, entry = size - 1, path[size - 1]
-    owed = graph.label[entry] & ~1
-    while owed and size < len(path):
+    pending = graph.label[entry] & ~1
+    while pending and size < len(path):
         for node in range(nodes):
-            pays = component[node] == component[entry] and owed & ~graph.label[node] != 0
-            step[node] = node if pays else _UNREACHED
+            fulfils = component[node] == component[entry] and pending & ~graph.label[node] != 0
+            step[node] = node if fulfils else _UNREACHED
         _point_towards(graph, component, component[entry], step, queue)
         size = _follow(step, path, size)
-        owed &= graph.label[path[size - 1]]
+        pending &= graph.label[path[size - 1]]
     for node in range(nodes):
         step[node] = _UNREACHED
     for edge in range(graph.start[entry], graph.start[entry + 1]):

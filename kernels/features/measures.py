@@ -6,9 +6,9 @@ import numpy as np
 
 from riata.kernels.compilation import Array, compiled, subroutine
 from riata.kernels.features.bounds import ALL_FALSE, ALL_TRUE, SOME_FALSE, SOME_TRUE
-from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
+from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, FUTURE_OPS, LEFT, OPERATOR, RIGHT, Op
 
-_OPS = len(Op)
+_OPS = len(FUTURE_OPS)
 _DISCOUNT = 0.7
 
 
@@ -23,8 +23,8 @@ def operators_in(nodes: Array) -> int:
 
 FORMULA_NAMES = (
     *("length", "depth", "head", "head sign"),
-    *(f"share of {op.name.lower()}" for op in Op),
-    *(f"signed weight of {op.name.lower()}" for op in Op),
+    *(f"share of {op.name.lower()}" for op in FUTURE_OPS),
+    *(f"signed weight of {op.name.lower()}" for op in FUTURE_OPS),
 )
 
 

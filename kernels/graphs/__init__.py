@@ -12,7 +12,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from riata import limits
-from riata.deadline import Deadline
 from riata.errors import InputError
 from riata.kernels.compilation import Array
 from riata.kernels.graphs.bfs import distances
@@ -20,6 +19,7 @@ from riata.kernels.graphs.components import components_on_cpu, components_unless
 from riata.kernels.graphs.cpu import Cpu
 from riata.kernels.graphs.selection import select_machine
 from riata.kernels.graphs.steps import OPEN, Graph
+from riata.runtime.deadline import Deadline
 
 __all__ = ["bfs_distances", "strong_components"]
 

@@ -7,10 +7,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
 from riata.kernels.graphs.frontier import FRESH_COUNTERS, Frontier, Traversal
 from riata.kernels.graphs.steps import NONE, Graph, Int64s, Step
+from riata.runtime.deadline import Deadline
 
 
 class Machine(ABC):

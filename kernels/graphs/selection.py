@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline, clock
 from riata.errors import InputError
 from riata.kernels.devices import choose_device
 from riata.kernels.graphs.cpu import Cpu
 from riata.kernels.graphs.machine import Machine
 from riata.options import CHOICES
+from riata.runtime.deadline import Deadline, clock
 
 GPU_EDGES = 50_000_000
 """From this size `auto` takes a GPU. Each process first has to start CUDA and compile the kernels."""

@@ -14,8 +14,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from riata.deadline import clock
 from riata.kernels.compilation import Function, compiled
+from riata.runtime.deadline import clock
 
 Booleans = NDArray[np.bool_]
 Int32s = NDArray[np.int32]

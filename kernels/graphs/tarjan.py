@@ -7,10 +7,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.atomics import prefetch, stop_requested
 from riata.kernels.compilation import compiled
 from riata.kernels.graphs.steps import Graph, Int32s, Int64s
+from riata.runtime.deadline import Deadline
 
 _UNSUPERVISED_SIZE = 2**17
 

@@ -26,10 +26,10 @@ class Automaton(NamedTuple):
     targets: Int32s
     guards: Int64s
     """For each transition, where its set of letters starts in `letter_sets`."""
-    first_lapses: Int64s
-    """Row pointers from transitions to lapses. A transition has every mark, except in its lapses."""
-    lapse_marks: Int32s
-    lapse_guards: Int64s
+    first_missing: Int64s
+    """Row pointers from transitions to the acceptance marks that they lack on some letters."""
+    missing_marks: Int32s
+    missing_guards: Int64s
     """The letters on which the transition lacks that mark."""
     letter_sets: Words
     initial: int
@@ -61,9 +61,9 @@ def has_letter(automaton: Automaton, guard: int, letter: int) -> bool:
 @inlined
 def marks_of(automaton: Automaton, transition: int, letter: int, word: int) -> int:
     marks = ALL_MARKS
-    for lapse in range(automaton.first_lapses[transition], automaton.first_lapses[transition + 1]):
-        mark = wide(automaton.lapse_marks[lapse])
-        if mark >> 5 == word and has_letter(automaton, automaton.lapse_guards[lapse], letter):
+    for entry in range(automaton.first_missing[transition], automaton.first_missing[transition + 1]):
+        mark = wide(automaton.missing_marks[entry])
+        if mark >> 5 == word and has_letter(automaton, automaton.missing_guards[entry], letter):
             marks &= ~(1 << (mark & 31))
     return marks
 

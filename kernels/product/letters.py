@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array, compiled
 from riata.kernels.graphs.steps import Int32s
+from riata.runtime.deadline import Deadline
 
 _COLUMNS_PER_PASS = 8
 _TABLE_SIZE = 2**16

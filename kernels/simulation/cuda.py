@@ -9,12 +9,12 @@ import warnings
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
 from riata.kernels.gpu import SIMULATED, cuda, cuda_kernel, to_device
 from riata.kernels.markov.monitors import START
 from riata.kernels.simulation import sampling
 from riata.kernels.simulation.sampling import Sampler, draw, stream_of
+from riata.runtime.deadline import Deadline
 
 _LONGEST_STRETCH = 4 if SIMULATED else 2**16
 _STEPS_PER_LAUNCH = 2**30

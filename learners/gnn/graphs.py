@@ -14,14 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
+from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, FUTURE_OPS, LEFT, OPERATOR, RIGHT, Op
 from riata.learners.problems import CanonicalProblem
 
 _BLOCKS = np.array([1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 8, 1, 1, 2, 4])
 _BLOCK_SIZE = np.repeat(_BLOCKS, _BLOCKS)
 _BLOCK_START = np.repeat(np.cumsum(_BLOCKS) - _BLOCKS, _BLOCKS)
 _UNROLLED_STATES = 450
-_TEMPORAL = np.array([Op.NEXT <= op <= Op.ALWAYS or op >= Op.UNTIL for op in Op])
+_TEMPORAL = np.array([Op.NEXT <= op <= Op.ALWAYS or op >= Op.UNTIL for op in FUTURE_OPS])
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,9 +20,9 @@ from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import to_torch_csr_tensor
 
-from riata.deadline import Deadline
-from riata.kernels.operators import Op
+from riata.kernels.operators import FUTURE_OPS
 from riata.learners.gnn.graphs import Batch, longest_lasso
+from riata.runtime.deadline import Deadline
 
 STATE_WIDTH, STATE_HIDDEN, STATE_CHANNELS = 12, 48, 8
 PATH_HIDDEN, PATH_CHANNELS = 24, 4
@@ -90,7 +90,7 @@ class Stream(nn.Module):
         self.label = nn.Embedding(2, width)
         # From a random start a label may settle on the wrong sign, which later layers then rely on.
         self.label.weight.data[:, :2] = torch.tensor([[-4.0, 4.0], [4.0, -4.0]])[:, :width]
-        self.operator = nn.Embedding(len(Op), hidden)
+        self.operator = nn.Embedding(len(FUTURE_OPS), hidden)
         self.read = nn.Linear(2 * width + context, hidden, bias=False)
         self.send = nn.Linear(hidden, 3 * channels)
         self.receive = nn.Linear(2 * channels, hidden, bias=False)

@@ -10,19 +10,19 @@ import numpy as np
 import safetensors.torch
 import torch
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
+from riata.kernels.operators import FUTURE_OPS
 from riata.learners.gnn import network
 from riata.learners.gnn.graphs import FormulaGraph, collate, copies_of, formula_graph
 from riata.learners.problems import Problem, canonical, require_memory
-from riata.logic.formula import Op
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 _BYTES_IN_BATCH = 2**25
 
 
 def inputs(learner: str) -> Sequence[str]:
-    return [op.name for op in Op]
+    return [op.name for op in FUTURE_OPS]
 
 
 class Scorer:

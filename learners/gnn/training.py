@@ -11,12 +11,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from riata.deadline import Deadline
 from riata.errors import UnavailableError
 from riata.learners.course import Course
-from riata.learners.gnn.lessons import Exercise, Syllabus
+from riata.learners.gnn.curriculum import Curriculum, TrainingBatch
 from riata.learners.gnn.network import Network
 from riata.learners.gnn.scoring import using_threads
+from riata.runtime.deadline import Deadline
 
 _LEARNING_RATE = 0.01
 _WARM_UP_STEPS = 50
@@ -36,18 +36,20 @@ def fit(learner: str, course: Course) -> bytes:
     if saved := course.restore(learner):
         trainer.load(saved)
     course.report(f"{learner}: preparing examples for the {trainer.device}")
-    syllabus = Syllabus([example.problem for example in course.train])
-    held_out = Syllabus([example.problem for example in course.validation])
+    curriculum = Curriculum([example.problem for example in course.train])
+    held_out = Curriculum([example.problem for example in course.validation])
     rng = np.random.default_rng(settings.seed)
-    exam = [held_out.draw(rng) for _ in range(min(_VALIDATION_BATCHES, math.isqrt(len(course.validation))))]
+    validation = [
+        held_out.draw(rng) for _ in range(min(_VALIDATION_BATCHES, math.isqrt(len(course.validation))))
+    ]
     interval = min(_MOST_STEPS_BETWEEN_CHECKS, math.ceil(settings.steps / _FEWEST_CHECKS))
     with using_threads(settings.threads):
         while trainer.step < min(settings.steps, trainer.best_step + _PATIENCE * interval):
-            exercise = syllabus.draw(np.random.default_rng([settings.seed, 1, trainer.step]))
+            training_batch = curriculum.draw(np.random.default_rng([settings.seed, 1, trainer.step]))
             levels = _FIRST_LEVELS + (_LAST_LEVELS - _FIRST_LEVELS) * trainer.step // settings.steps
-            trainer.learn(exercise.lowest(levels), _rate(trainer.step, settings.steps))
+            trainer.learn(training_batch.lowest(levels), _rate(trainer.step, settings.steps))
             if trainer.step % interval == 0 or trainer.step == settings.steps:
-                loss = trainer.examine(exam)
+                loss = trainer.validate(validation)
                 course.checkpoint(learner, trainer.save())
                 course.report(
                     f"{learner}: step {trainer.step} of {settings.steps}, validation loss {loss:.4f}"
@@ -75,25 +77,27 @@ class _Trainer:
         self.step = self.best_step = 0
         self.best_loss, self.best = math.inf, _copied(self.network.state_dict())
 
-    def loss(self, exercise: Exercise) -> Tensor:
-        outputs = self.network(exercise.batch, Deadline())
+    def loss(self, training_batch: TrainingBatch) -> Tensor:
+        outputs = self.network(training_batch.batch, Deadline())
         return sum(
             binary_cross_entropy_with_logits(logits, torch.as_tensor(truth).to(logits))
-            for logits, truth in zip(outputs, (exercise.on_states, exercise.on_paths), strict=True)
+            for logits, truth in zip(
+                outputs, (training_batch.on_states, training_batch.on_paths), strict=True
+            )
         )
 
-    def learn(self, exercise: Exercise, rate: float) -> None:
+    def learn(self, training_batch: TrainingBatch, rate: float) -> None:
         self.optimizer.param_groups[0]["lr"] = rate
         self.optimizer.zero_grad()
-        self.loss(exercise).backward()
+        self.loss(training_batch).backward()
         for stream in (self.network.paths, self.network.states):
             torch.nn.utils.clip_grad_norm_(stream.parameters(), 0.5)
         self.optimizer.step()
         self.step += 1
 
-    def examine(self, exam: Sequence[Exercise]) -> float:
+    def validate(self, validation: Sequence[TrainingBatch]) -> float:
         with torch.no_grad():
-            loss = float(np.mean([self.loss(exercise).item() for exercise in exam]))
+            loss = float(np.mean([self.loss(training_batch).item() for training_batch in validation]))
         if loss < self.best_loss:
             self.best_loss, self.best_step, self.best = loss, self.step, _copied(self.network.state_dict())
         return loss

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from riata.models import formats, json_format
+from riata.frontends import formats, json_format
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Reading
 from riata.models.outline import MOST_CELLS, Outline, outline_digits, outline_document, outline_kripke

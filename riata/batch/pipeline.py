@@ -20,11 +20,11 @@ from riata import api
 from riata.batch.job import Job, forget_models
 from riata.batch.rows import BadRow, Problem, Record, Row
 from riata.batch.screening import screen
-from riata.deadline import Deadline
 from riata.errors import InputError, LimitReached
 from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
 from riata.kernels.devices import choose_device, cpu_threads
 from riata.models.kripke import Kripke
+from riata.runtime.deadline import Deadline
 
 _FIRST_CHUNK = 16
 _CHUNK_LIMITS = {"cpu": (1024, 2**20), "cuda": (4 * GPU_WORTHY_PROBLEMS, 2**25)}

@@ -16,7 +16,7 @@ import msgspec
 from riata import limits
 from riata.errors import InputError
 from riata.files import file_errors
-from riata.models import json_format
+from riata.frontends import json_format
 
 Record = dict[str, Any]
 """A row of the results file."""

@@ -11,18 +11,18 @@ from typing import Any
 from riata import api, limits
 from riata.batch.job import Job
 from riata.batch.rows import BadRow, Problem, Record, Row, problem_of
-from riata.deadline import Deadline, clock
 from riata.engines import compositional, packed
 from riata.errors import InputError, LimitReached
+from riata.frontends import formats
 from riata.kernels.batch.layout import DEAD_ENDS
 from riata.kernels.compositional.solver import HOLDS, STAGES, VIOLATED
 from riata.logic.grammar import PARSED_WITH_UNKNOWN_ATOMS
 from riata.logic.parser import parse
-from riata.models import formats
 from riata.models.kripke import Kripke
 from riata.models.outline import Outline
 from riata.registry import LEARNERS
 from riata.results import Result
+from riata.runtime.deadline import Deadline, clock
 
 _LONGEST_PACKED = min(100_000, limits.FORMULA_CHARACTERS)
 _SHORT_LASSO = _SHORT_FORMULA = 12

@@ -6,18 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.protocol import Decision, Lasso
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.compositional import solver
-from riata.kernels.compositional.problem import Graph
+from riata.kernels.compositional.problem import LabelledGraph
 from riata.kernels.compositional.refinement import MOST_EVENTUALITIES
 from riata.kernels.compositional.workspace import words_for
 from riata.logic.formula import Formula
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 NAME = "compositional"
 _FIRST_WORKSPACE = 2**16
@@ -59,7 +59,7 @@ def path_truths(model: Kripke, formula: Formula, options: Options, deadline: Dea
 def _solve(model: Kripke, formula: Formula, settings: Array, options: Options, deadline: Deadline) -> Array:
     deadline.check()
     labels = model.valuation(formula.atoms).ravel()
-    graph = Graph(model.indptr, model.indices, model.initial, labels, len(formula.atoms))
+    graph = LabelledGraph(model.indptr, model.indices, model.initial, labels, len(formula.atoms))
     if formula.length * len(model.indices) < _QUICK_EFFORT:
         quick, work = settings.copy(), np.empty(_FIRST_WORKSPACE, np.int64)
         quick[solver.EFFORT] = _QUICK_EFFORT

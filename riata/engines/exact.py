@@ -14,7 +14,6 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from riata.deadline import Deadline, clock
 from riata.engines.protocol import Decision, LtlMethod
 from riata.errors import LimitReached
 from riata.kernels.operators import OPERATOR
@@ -22,6 +21,7 @@ from riata.logic.conjuncts import conjuncts
 from riata.logic.formula import Formula, Op
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline, clock
 
 METHODS = {
     "explicit": "riata.engines.explicit:decide",

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.protocol import Decision, Lasso
 from riata.kernels.graphs.selection import select_machine
 from riata.kernels.graphs.steps import Graph
@@ -18,6 +17,7 @@ from riata.logic.formula import Formula
 from riata.logic.translation import translate
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 ENGINE = "explicit"
 

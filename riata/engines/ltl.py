@@ -6,10 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines import exact
 from riata.engines.protocol import Decision, Lasso
-from riata.engines.replay import require_refutation
+from riata.evidence.graphs import require_refutation
 from riata.kernels.lassos import tighten
 from riata.logic.formula import Formula
 from riata.logic.unrolling import unroll_bounds
@@ -17,6 +16,7 @@ from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.options import Options
 from riata.results import Counterexample, Result
+from riata.runtime.deadline import Deadline
 
 
 def decide(model: Kripke, formula: Formula, options: Options, deadline: Deadline) -> Decision:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.engines.replay import is_lasso_of
+from riata.evidence.graphs import is_lasso_of
+from riata.evidence.lassos import nodes_hold_on_lasso
 from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.batch.layout import ATOMS, EDGES, INITIAL, LABELS, ROWS, Answers, Batch, pack_models
 from riata.kernels.compilation import Array, compiled
 from riata.kernels.compositional.solver import LASSO_SIZE, LOOP, OUT_OF_EFFORT, OUTCOME, VIOLATED
 from riata.kernels.lassos import tighten
 from riata.kernels.operators import LEFT, OPERATOR, Op
-from riata.logic.evaluation import nodes_hold_on_lasso
 from riata.logic.grammar import parse_many
 from riata.logic.syntax import code_points
 from riata.models.outline import Outline

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from riata.deadline import Deadline
 from riata.options import Options
 from riata.results import Result
+from riata.runtime.deadline import Deadline
 
 if TYPE_CHECKING:
     from riata.kernels.compilation import Array

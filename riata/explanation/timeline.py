@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riata.errors import LimitReached
+from riata.evidence.lassos import truth_on_lasso
 from riata.explanation.causes import Cause, Causes
 from riata.explanation.phrases import Phrases
 from riata.explanation.prefixes import OPEN, TRUE, truth_on_prefix
 from riata.kernels.compilation import Array
-from riata.logic.evaluation import truth_on_lasso
 from riata.logic.formula import Formula
 from riata.logic.unrolling import unroll_bounds
 

@@ -17,7 +17,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.dispatch import run_engine
 from riata.engines import ltl
 from riata.errors import LimitReached, RiataError
@@ -26,6 +25,7 @@ from riata.logic.formula import Formula, FormulaBuilder, Op
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 MAX_CHECKS = 200
 MAX_WARNINGS = 3

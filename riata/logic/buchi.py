@@ -32,7 +32,7 @@ class Transition(NamedTuple):
     target: int
     letters: int
     """A set, as the bits of an integer."""
-    lapses: Mapping[int, int] | None
+    missing: Mapping[int, int] | None
     """The letters on which it lacks each mark; None unless it stays inside an accepting component."""
 
 
@@ -51,7 +51,7 @@ class Buchi:
     @property
     def marks(self) -> int:
         return max(
-            (max(move.lapses) + 1 for row in self.transitions for move in row if move.lapses), default=0
+            (max(move.missing) + 1 for row in self.transitions for move in row if move.missing), default=0
         )
 
     @property
@@ -70,11 +70,11 @@ class Buchi:
             return places.setdefault(letters, len(places) * set_words)
 
         moves = [move for row in self.transitions for move in row]
-        lapses = [lapse for move in moves for lapse in (move.lapses or {}).items()]
+        missing = [entry for move in moves for entry in (move.missing or {}).items()]
         firsts = [0, *accumulate(map(len, self.transitions))]
-        inside = [sum(move.lapses is not None for move in row) for row in self.transitions]
+        inside = [sum(move.missing is not None for move in row) for row in self.transitions]
         guards = [place(move.letters) for move in moves]
-        lapse_guards = [place(letters) for _, letters in lapses]
+        missing_guards = [place(letters) for _, letters in missing]
         letter_sets = b"".join(letters.to_bytes(4 * set_words, "little") for letters in places)
         return Automaton(
             first_transitions=np.array(firsts, np.int64),
@@ -83,9 +83,9 @@ class Buchi:
             ),
             targets=np.array([move.target for move in moves], np.int32),
             guards=np.array(guards, np.int64),
-            first_lapses=np.array([0, *accumulate(len(move.lapses or ()) for move in moves)], np.int64),
-            lapse_marks=np.array([mark for mark, _ in lapses], np.int32),
-            lapse_guards=np.array(lapse_guards, np.int64),
+            first_missing=np.array([0, *accumulate(len(move.missing or ()) for move in moves)], np.int64),
+            missing_marks=np.array([mark for mark, _ in missing], np.int32),
+            missing_guards=np.array(missing_guards, np.int64),
             letter_sets=np.frombuffer(letter_sets, "<u4").astype(np.uint32),
             initial=self.initial,
             core_states=self.core_states,

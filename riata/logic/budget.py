@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline
 from riata.errors import LimitReached
+from riata.runtime.deadline import Deadline
 
 _OBJECT_BYTES = 600
 _MEMBER_BYTES = 80

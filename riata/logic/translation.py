@@ -10,7 +10,6 @@ from itertools import accumulate
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
 from riata.kernels.graphs.steps import Graph
 from riata.kernels.graphs.tarjan import tarjan
@@ -19,6 +18,7 @@ from riata.logic.budget import Budget
 from riata.logic.formula import Formula
 from riata.logic.rewriting import NormalForms, rewrite
 from riata.logic.tableau import Move, State, Tableau, merged
+from riata.runtime.deadline import Deadline
 
 Rows = list[dict[int, Move]]
 """For each state, its move to each target. State 0 is initial."""
@@ -89,11 +89,11 @@ def _reduce(rows: Rows, letters: int, budget: Budget) -> Buchi:
         row, own_marks = [], marks.get(components[state])
         for target, move in rows[state].items():
             if own_marks is not None and components[target] == components[state]:
-                lapses = {own_marks[promise]: where for promise, where in move.broken.items()}
-                row.append(Transition(numbers[target], move.letters, lapses))
+                missing = {own_marks[promise]: where for promise, where in move.broken.items()}
+                row.append(Transition(numbers[target], move.letters, missing))
             elif target in numbers:
                 row.append(Transition(numbers[target], move.letters, None))
-        transitions.append(sorted(row, key=lambda move: move.lapses is None))
+        transitions.append(sorted(row, key=lambda move: move.missing is None))
         if row == [Transition(number, (1 << letters) - 1, {})]:
             sink = number
     return Buchi(transitions, numbers.get(0, 0), len(core), sink, letters)

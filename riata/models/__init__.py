@@ -1,1 +1,1 @@
-"""Models: Kripke structures and their file formats, and the SMV and FSP front ends."""
+"""The kinds of model that front ends make: Kripke structures, transition systems and networks."""

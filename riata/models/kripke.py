@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riata.deadline import Deadline
 from riata.errors import InputError, LimitReached
 from riata.kernels.compilation import Array
 from riata.logic.formula import Formula
@@ -19,6 +18,7 @@ from riata.models.model import Model, Property
 from riata.models.notices import dead_end_warning, unknown_atoms_warnings
 from riata.options import Options
 from riata.results import ModelInfo, Step
+from riata.runtime.deadline import Deadline
 
 Labels = Mapping[str, ArrayLike] | ArrayLike
 

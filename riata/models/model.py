@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
-from riata.deadline import Deadline
 from riata.options import Options
 from riata.results import ModelInfo
+from riata.runtime.deadline import Deadline
 
 if TYPE_CHECKING:
     from riata.logic.formula import Formula

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.errors import InputError
-from riata.models import digits
+from riata.frontends import digits
 from riata.models.kripke import Kripke
 from riata.models.notices import dead_end_warning, unknown_atoms_warnings
 

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 import numpy as np
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.ltl import decide
 from riata.learners.families import random_problem
 from riata.learners.prediction import predict_many
 from riata.learners.problems import Problem
 from riata.learners.stored import has_libraries
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 from scripts.measuring import best_of, print_row
 from scripts.peers.spot import Spot
 

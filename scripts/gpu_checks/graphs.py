@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.compilation import Array
 from riata.kernels.graphs import bfs_distances, strong_components
 from riata.kernels.graphs.preimages import preimage, reversed_graph
 from riata.kernels.graphs.selection import select_machine
 from riata.kernels.graphs.steps import Graph
 from riata.kernels.graphs.trimming import in_degrees, trim
+from riata.runtime.deadline import Deadline
 from scripts import shapes
 from scripts.gpu_checks import Comparison
 from scripts.measuring import best_of

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.kernels.graphs.cpu import Cpu
 from riata.kernels.graphs.frontier import TAIL
 from riata.kernels.graphs.selection import select_machine
@@ -16,6 +15,7 @@ from riata.kernels.product.letters import find_letters
 from riata.kernels.product.visited import whole_bitmap
 from riata.logic.parser import parse
 from riata.logic.translation import translate
+from riata.runtime.deadline import Deadline
 from scripts import shapes
 from scripts.gpu_checks import Comparison
 from scripts.measuring import best_of

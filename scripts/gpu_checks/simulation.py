@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.simulation import Simulation
 from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 from scripts.gpu_checks import Comparison
 from scripts.measuring import best_of
 

@@ -6,10 +6,10 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from riata.frontends.smv_export import smv_text
 from riata.logic.formula import Formula, Op
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
-from riata.models.smv_export import smv_text
 from scripts.measuring import PEERS
 
 _PYTHON = PEERS / "nusmv/bin/python"

@@ -6,11 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from riata import api
-from riata.deadline import Deadline
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.results import Result
 from riata.routing import route
+from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
 from riata.server.settings import Settings
 from riata.server.tasks.loading import load_model, load_property

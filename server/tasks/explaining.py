@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from riata.deadline import Deadline
 from riata.explanation import vacuity_warnings
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
 from riata.server.settings import Settings
 from riata.server.tasks.checking import routed_result

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from riata.deadline import Deadline
 from riata.errors import InputError, LimitReached
+from riata.explanation import stepping
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
 from riata.explanation.timeline import timeline as run_timeline
-from riata.models.fsp import stepping
-from riata.models.fsp.model import FspModel
-from riata.models.fsp.properties import Assertion
+from riata.frontends.fsp.model import FspModel
+from riata.frontends.fsp.properties import Assertion
 from riata.models.model import Property
 from riata.options import Options
 from riata.results import Counterexample
+from riata.runtime.deadline import Deadline
 from riata.server.queries import Walk
 from riata.server.settings import Settings
 from riata.server.tasks import pictures

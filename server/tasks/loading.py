@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from riata import api, limits
 from riata.errors import InputError
-from riata.models import formats, json_format
+from riata.frontends import formats, json_format
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property, Reading
 from riata.options import Options

@@ -7,18 +7,18 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from riata.deadline import Deadline
 from riata.errors import LimitReached
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
 from riata.explanation.timeline import timeline as run_timeline
+from riata.frontends.smv.kripke_view import core_formula
+from riata.frontends.smv.model import SmvModel
+from riata.frontends.smv.specifications import Specification
 from riata.models.kripke import Kripke
-from riata.models.smv.kripke_view import core_formula
-from riata.models.smv.model import SmvModel
-from riata.models.smv.specifications import Specification
-from riata.models.smv.system import show_count
 from riata.options import Options
 from riata.results import Counterexample
+from riata.runtime.deadline import Deadline
 from riata.server.tasks import pictures
+from riata.system.transition_system import show_count
 
 
 def bracketed(model: SmvModel, prop: Specification) -> str | None:

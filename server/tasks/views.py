@@ -6,10 +6,10 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Protocol, cast
 
-from riata.deadline import clock
 from riata.errors import LimitReached
 from riata.options import Options
 from riata.results import Counterexample
+from riata.runtime.deadline import clock
 
 
 class View(Protocol):

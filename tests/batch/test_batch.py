@@ -10,7 +10,7 @@ import pytest
 
 import riata
 from riata.batch import pipeline
-from riata.models import formats
+from riata.frontends import formats
 from tests.oracles import assert_right
 
 DIGITS = "0000100100101110110122124303243"

@@ -5,12 +5,12 @@ import pytest
 
 import riata
 from riata import Kripke, Options
-from riata.deadline import Deadline
 from riata.engines import compositional, exact
 from riata.engines.protocol import Decision
 from riata.kernels.compositional import solver
-from riata.kernels.compositional.problem import Graph
+from riata.kernels.compositional.problem import LabelledGraph
 from riata.learners.families import random_problem
+from riata.runtime.deadline import Deadline
 from scripts import differential
 from scripts.peers.spot import Spot
 from tests.oracles import assert_right
@@ -64,7 +64,7 @@ def test_the_solver_stays_inside_any_workspace(problems):
     outcomes = Counter()
     for problem in problems("locked-500")[:3] + problems("operators")[:150]:
         model, formula = riata.load(problem["model"]).total, riata.parse(problem["formula"])
-        graph = Graph(
+        graph = LabelledGraph(
             model.indptr,
             model.indices,
             model.initial,

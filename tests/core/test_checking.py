@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline, clock
 from riata.engines import exact
 from riata.engines.protocol import Decision, Lasso
 from riata.kernels.compilation import source_digest
 from riata.kernels.devices import cuda_available
+from riata.runtime.deadline import Deadline, clock
 
 DIGITS = "0000100100101110110122124303243"
 TRUE = "!X((!F((!p&q|r)U(p|!q|r)))U(F(p&q&!r)))"

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 import riata
+from riata.evidence.lassos import holds_on_lasso, truth_on_lasso
 from riata.logic.conjuncts import conjuncts
-from riata.logic.evaluation import holds_on_lasso, truth_on_lasso
 from riata.logic.printer import format_formula
 from riata.logic.unrolling import unroll_bounds
 from tests.oracles import random_text, true_on

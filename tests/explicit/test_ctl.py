@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.ctl.labelling import Labelling
 from riata.kernels.graphs.cpu import Cpu
 from riata.logic.formula import Op
+from riata.runtime.deadline import Deadline
 from tests.explicit.generators import random_ctl, random_model
 
 CONNECTIVES = {

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import riata
+from riata.evidence.lassos import holds_on_lasso
 from riata.kernels.graphs import cpu
 from riata.kernels.product import emptiness
 from riata.kernels.product.visited import hashed_bitmap
-from riata.logic.evaluation import holds_on_lasso
 from scripts.peers.spot import Spot
 from tests.explicit.generators import random_ltl, random_model, single_run
 

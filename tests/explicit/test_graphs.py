@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from scipy.sparse import csgraph, csr_array
 
-from riata.deadline import Deadline
 from riata.errors import InputError, LimitReached
 from riata.kernels.graphs import bfs_distances, strong_components
 from riata.kernels.graphs.cpu import Cpu
@@ -12,6 +11,7 @@ from riata.kernels.graphs.propagation import propagate
 from riata.kernels.graphs.steps import OPEN, Graph
 from riata.kernels.graphs.tarjan import tarjan
 from riata.kernels.graphs.trimming import in_degrees, trim
+from riata.runtime.deadline import Deadline
 from tests.explicit.generators import random_rows
 
 # The largest has levels wide enough to be shared among threads.

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.errors import LimitReached
 from riata.logic.translation import translate
+from riata.runtime.deadline import Deadline
 
 
 def automaton(text, alphabet=None, deadline=None, memory=2**30):

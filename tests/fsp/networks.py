@@ -6,9 +6,9 @@ import sys
 import numpy as np
 
 import riata
-from riata.deadline import Deadline
-from riata.models.fsp.lts import Lts
-from riata.models.fsp.network import Member, Network
+from riata.models.networks.lts import Lts
+from riata.models.networks.network import Member, Network
+from riata.runtime.deadline import Deadline
 
 ALPHABET = ("tau", *"abcdef")
 

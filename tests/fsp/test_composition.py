@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import riata
-from riata.kernels.composition import cpu
-from riata.kernels.composition.search import Search
+from riata.kernels.networks import cpu
+from riata.kernels.networks.search import Search
 from scripts.gpu_checks.composition import compose
 from tests.fsp.helpers import actions, counts, load, results
 from tests.fsp.networks import compare_with_the_definition, random_network

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.fsp.judging import require_refutation
 from riata.engines.fsp.traces import replayed
-from riata.models.fsp.network import Move
+from riata.models.networks.network import Move
+from riata.runtime.deadline import Deadline
 from tests.fsp.helpers import actions, load, results, verdict
 
 RING = """P = (a->b->P). fluent F = <a, b> fluent G = <b, a> initially 1

@@ -6,9 +6,9 @@ from itertools import count, product
 import pytest
 
 import riata
-from riata.deadline import Deadline
-from riata.models.fsp.lts import Lts
-from riata.models.fsp.reduction import determinised, minimised
+from riata.frontends.fsp.reduction import determinised, minimised
+from riata.models.networks.lts import Lts
+from riata.runtime.deadline import Deadline
 from tests.fsp.helpers import counts, load
 
 FLUENT = "fluent F = <a, b> initially 1"

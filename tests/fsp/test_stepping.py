@@ -1,8 +1,8 @@
 import pytest
 
 import riata
-from riata.deadline import Deadline
-from riata.models.fsp.stepping import process_graph, walk
+from riata.explanation.stepping import process_graph, walk
+from riata.runtime.deadline import Deadline
 from tests.fsp.helpers import load
 
 TEXT = "P = (a->b->END | a->STOP | c->ERROR). fluent F = <b, a> initially 1"

@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.kernels import devices, gpu
 from riata.kernels.batch.deciding import decide_batch
-from riata.kernels.composition import search
 from riata.kernels.markov.monitors import START
+from riata.kernels.networks import search
 from riata.kernels.simulation.cuda import CudaRunner
 from riata.kernels.simulation.sampling import Sampler
+from riata.runtime.deadline import Deadline
 from scripts.gpu_checks.batch import crossed_batch
 from scripts.gpu_checks.composition import compose
 from scripts.gpu_checks.simulation import FORMULA, random_chain

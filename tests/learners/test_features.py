@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.compositional import path_truths
+from riata.evidence.lassos import truth_on_lasso
 from riata.kernels.features import bounds, probes
 from riata.learners import features
 from riata.learners.problems import canonical
-from riata.logic.evaluation import truth_on_lasso
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 OPTIONS = Options()
 

@@ -5,9 +5,9 @@ import pytest
 
 import riata
 from riata.errors import InputError, LimitReached
+from riata.kernels.operators import FUTURE_OPS
 from riata.learners import datasets, generation
 from riata.learners.families import FAMILIES, random_problem
-from riata.logic.formula import Op
 
 
 def rows_of(folder, split):
@@ -29,7 +29,7 @@ def test_families_have_the_operator_mix_and_density_of_the_corpus(family, draw, 
     def profile(pairs):
         ops = np.concatenate([formula.array[:, 0] for _, formula in pairs])
         density = np.mean([len(model.indices) / model.states for model, _ in pairs])
-        return [*np.bincount(ops, minlength=len(Op)) / len(ops), density / 10]
+        return [*np.bincount(ops, minlength=len(FUTURE_OPS)) / len(ops), density / 10]
 
     corpus = [
         (riata.load(row["model"]), riata.parse(row["formula"])) for row in problems(f"{family}-500")[:60]

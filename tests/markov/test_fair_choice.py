@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.markov.fair_choice import decide_almost_surely
-from riata.logic.evaluation import holds_on_lasso
+from riata.evidence.lassos import holds_on_lasso
 from riata.markov import markov_chain, probability
+from riata.runtime.deadline import Deadline
 from tests.markov.oracles import exact_probability, random_chain, random_formula
 
 FLUENT_PATTERNS = [

@@ -6,10 +6,10 @@ import psutil
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.exact import by_splitting
 from riata.markov import markov_chain, probability, violation_curve
+from riata.runtime.deadline import Deadline
 from scripts.benchmarks.markov import grid_walk
 from scripts.measuring import ROOT
 from scripts.peers import storm

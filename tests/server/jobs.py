@@ -5,8 +5,8 @@ import signal
 import time
 from pathlib import Path
 
-from riata.deadline import clock
 from riata.errors import InputError
+from riata.runtime.deadline import clock
 
 
 def spin_holding_the_gil():

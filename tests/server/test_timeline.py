@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from riata.errors import LimitReached
+from riata.evidence.lassos import holds_on_lasso, truth_on_lasso
 from riata.explanation import timeline as timelines
 from riata.explanation.causes import Causes
 from riata.explanation.phrases import Phrases
 from riata.explanation.prefixes import OPEN, TRUE, truth_on_prefix
 from riata.explanation.timeline import timeline
 from riata.learners.families import random_problem
-from riata.logic.evaluation import holds_on_lasso, truth_on_lasso
 from riata.logic.formula import FormulaBuilder, Op
 from riata.logic.parser import parse
 from riata.logic.unrolling import unroll_bounds

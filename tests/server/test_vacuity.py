@@ -1,8 +1,8 @@
 import pytest
 
 import riata
-from riata.deadline import Deadline
 from riata.explanation import vacuity_warnings
+from riata.runtime.deadline import Deadline
 
 
 def serving(start):

@@ -11,13 +11,13 @@ import psutil
 import pytest
 
 import riata
-from riata.deadline import Deadline
+from riata.engines.bdd import machine
+from riata.engines.bdd.enumeration import count
 from riata.engines.symbolic.chooser import vacuity_warnings
 from riata.engines.symbolic.replay import replayed
-from riata.models.smv.bdd import machine
-from riata.models.smv.bdd.enumeration import count
-from riata.models.smv.session import Session
-from riata.models.smv.system import Trace
+from riata.frontends.smv.session import Session
+from riata.runtime.deadline import Deadline
+from riata.system.transition_system import Trace
 from scripts.peers.nusmv import problem_text
 
 ROOT = Path(__file__).parents[2]

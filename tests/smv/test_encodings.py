@@ -5,10 +5,10 @@ import random
 import pytest
 import z3
 
-from riata.models.smv.bits.blasting import Blaster
-from riata.models.smv.bits.failures import failure_literals
-from riata.models.smv.interpreter import Failure, Interpreter
-from riata.models.smv.smt_terms import SmtTerms
+from riata.encodings.circuit.blasting import Blaster
+from riata.encodings.circuit.failures import failure_literals
+from riata.encodings.smt import SmtTerms
+from riata.system.interpreter import Failure, Interpreter
 from tests.smv import random_models as generate
 
 
@@ -25,7 +25,7 @@ def run_circuit(circuit, spelled):
 
 @pytest.mark.parametrize("seed", range(6))
 def test_three_meanings_agree(smv, seed, monkeypatch):
-    monkeypatch.setattr("riata.models.smv.reader.require_defined", lambda *_: None)
+    monkeypatch.setattr("riata.frontends.smv.reader.require_defined", lambda *_: None)
     rng = random.Random(seed)
     model = smv(
         generate.EXPRESSION_MODEL + "".join(f"INVARSPEC {generate.truth(rng, 3)}\n" for _ in range(30))

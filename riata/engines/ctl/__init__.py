@@ -7,10 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines import ltl
-from riata.engines.ctl.evidence import Evidence
 from riata.engines.ctl.labelling import Labelling
+from riata.engines.ctl.linear_parts import Evidence
 from riata.engines.protocol import Lasso
 from riata.errors import InternalError, LimitReached
 from riata.kernels.graphs.selection import select_machine
@@ -19,6 +18,7 @@ from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.options import Options
 from riata.results import Counterexample, Result
+from riata.runtime.deadline import Deadline
 
 ENGINE = "explicit"
 

@@ -11,20 +11,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from riata.deadline import Deadline, clock
 from riata.engines import ltl
 from riata.engines.fsp.bad_prefixes import shortest_bad_prefix
 from riata.engines.fsp.judging import require_refutation
+from riata.engines.fsp.positions import positions_of
 from riata.engines.fsp.traces import ENGINE, ERROR_IS_REACHABLE, moves_through, replayed
 from riata.engines.protocol import Decision, Lasso
 from riata.errors import LimitReached
+from riata.frontends.fsp.model import FspModel
+from riata.frontends.fsp.properties import Assertion
 from riata.logic.formula import Formula, FormulaBuilder, Op
-from riata.models.fsp.model import FspModel
-from riata.models.fsp.polarity import is_safety
-from riata.models.fsp.positions import positions_of
-from riata.models.fsp.properties import Assertion
+from riata.logic.safety import is_safety
 from riata.options import Options
 from riata.results import Counterexample, Result
+from riata.runtime.deadline import Deadline, clock
 
 _FIRST_TRY_SECONDS, _SECONDS_PER_TRANSITION = 10.0, 1e-6
 _ONLY_FAIRLY = "this holds only under fair choice; turn that off to see a run that violates it"

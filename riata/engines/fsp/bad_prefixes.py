@@ -12,17 +12,17 @@ from itertools import product
 
 import numpy as np
 
-from riata.deadline import Deadline
+from riata.engines.fsp.positions import Positions
 from riata.errors import LimitReached
+from riata.evidence.lassos import truth_on_lasso
 from riata.kernels.compilation import Array
-from riata.kernels.composition.search import Search
-from riata.kernels.composition.tables import ERROR, Process
-from riata.logic.evaluation import truth_on_lasso
+from riata.kernels.networks.search import Search
+from riata.kernels.networks.tables import ERROR, Process
 from riata.logic.formula import Formula, Op
-from riata.models.fsp.lts import Lts
-from riata.models.fsp.polarity import Goal, refutation_goals, temporal_nodes
-from riata.models.fsp.positions import Positions
+from riata.logic.safety import Goal, refutation_goals, temporal_nodes
+from riata.models.networks.lts import Lts
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 _MOST_WAYS = 20_000
 _MOST_TRANSITIONS = 5_000_000

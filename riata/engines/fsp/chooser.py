@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline, clock
 from riata.engines.fsp.reachability import check_deadlock, check_safety
-from riata.models.fsp.model import FspModel
-from riata.models.fsp.properties import Assertion, Progress
+from riata.frontends.fsp.model import FspModel
+from riata.frontends.fsp.properties import Assertion, Progress
 from riata.models.model import Property
 from riata.options import Options
 from riata.results import Result
+from riata.runtime.deadline import Deadline, clock
 
 
 def check(model: FspModel, prop: Property, options: Options, deadline: Deadline) -> Result:

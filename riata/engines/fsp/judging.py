@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from riata.errors import InternalError
+from riata.evidence.lassos import holds_on_lasso
+from riata.frontends.fsp.properties import Assertion
 from riata.kernels.compilation import Array
-from riata.logic.evaluation import holds_on_lasso
 from riata.logic.formula import Formula, Op
-from riata.models.fsp.properties import Assertion
 from riata.results import Counterexample
 
 _FALSE, _OPEN, _TRUE = -1, 0, 1

@@ -13,19 +13,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.fsp.traces import ENGINE, ERROR_IS_REACHABLE, moves_through, replayed, shortest_moves_to
 from riata.errors import InternalError
+from riata.frontends.fsp.limits import require_memory
+from riata.frontends.fsp.model import FspModel, StateSpace
+from riata.frontends.fsp.properties import Progress
 from riata.kernels.compilation import Array
-from riata.kernels.composition.tables import ERROR
 from riata.kernels.graphs import bfs_distances, strong_components
-from riata.models.fsp.limits import require_memory
-from riata.models.fsp.lts import Lts
-from riata.models.fsp.model import FspModel, Graph
-from riata.models.fsp.network import Move
-from riata.models.fsp.properties import Progress
+from riata.kernels.networks.tables import ERROR
+from riata.models.networks.lts import Lts
+from riata.models.networks.network import Move
 from riata.options import Options
 from riata.results import Result
+from riata.runtime.deadline import Deadline
 
 _ALWAYS_FAIR = "progress is defined by fair choice, so it is checked with it"
 _DEAD_ENDS = "some runs reach a dead end, which is a terminal set with no actions"
@@ -109,7 +109,7 @@ def _starves(prop: Progress, system: Lts, count: Callable[[Array], Array]) -> Ar
     return lacks if prop.condition is None else lacks & (count(system.among(prop.condition)) > 0)
 
 
-def _cycle(graph: Graph, distances: Array, inside: Array, prop: Progress) -> list[Move]:
+def _cycle(graph: StateSpace, distances: Array, inside: Array, prop: Progress) -> list[Move]:
     """A cycle from a terminal set's entrance, which takes an action of the condition if there is one."""
     system = graph.system
     if not inside.any():

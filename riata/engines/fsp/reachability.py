@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline
 from riata.engines.fsp.traces import ENGINE, replayed, shortest_moves_to
 from riata.errors import InternalError
-from riata.kernels.composition.search import Search
-from riata.kernels.composition.tables import ERROR, TAU
-from riata.models.fsp.model import FspModel
-from riata.models.fsp.network import Move, Network, Vector
+from riata.frontends.fsp.model import FspModel
+from riata.kernels.networks.search import Search
+from riata.kernels.networks.tables import ERROR, TAU
+from riata.models.networks.network import Move, Network, Vector
 from riata.models.notices import listing
 from riata.options import Options
 from riata.results import Result
+from riata.runtime.deadline import Deadline
 
 
 class _DeadlockWatch:

@@ -8,11 +8,11 @@ from itertools import pairwise
 import numpy as np
 
 from riata.errors import InternalError
+from riata.frontends.fsp.fluents import Fluent, steps_of
 from riata.kernels.compilation import Array
-from riata.kernels.composition.search import Search
-from riata.kernels.composition.tables import TAU
-from riata.models.fsp.fluents import Fluent, steps_of
-from riata.models.fsp.network import Move, Network
+from riata.kernels.networks.search import Search
+from riata.kernels.networks.tables import TAU
+from riata.models.networks.network import Move, Network
 from riata.results import Counterexample
 
 ENGINE = "explicit"

@@ -12,7 +12,7 @@ from riata.kernels.graphs import bfs_distances, strong_components
 from riata.kernels.markov.grouping import group_by
 from riata.models.kripke import Kripke
 
-Graph = tuple[Array, Array]
+Adjacency = tuple[Array, Array]
 TRANSIENT = -1
 
 
@@ -61,12 +61,12 @@ class Chain:
         return self.weights / np.add.reduceat(self.weights, self.indptr[:-1])[self.sources]
 
     @cached_property
-    def incoming(self) -> Graph:
+    def incoming(self) -> Adjacency:
         """For each state, the numbers of the transitions into it."""
         return group_by(self.indices, self.states)
 
     @cached_property
-    def reversed(self) -> Graph:
+    def reversed(self) -> Adjacency:
         """For each state, the sources of those transitions."""
         return self.incoming[0], self.sources[self.incoming[1]]
 

@@ -14,10 +14,10 @@ from decimal import Decimal
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.equations import Equations
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
+from riata.runtime.deadline import Deadline
 
 Row = defaultdict[int, Decimal]
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.deadline import Deadline, clock
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.monitor import MonitorTooLarge
 from riata.engines.markov.splitting import Splitting
 from riata.engines.markov.within_steps import outcomes
 from riata.logic.formula import Formula
 from riata.logic.progression import horizon
+from riata.runtime.deadline import Deadline, clock
 
 _NEAR_HORIZON = 10**6
 _ENTRIES, _ENTRIES_PER_STEP = 200_000, 50

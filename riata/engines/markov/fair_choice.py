@@ -10,18 +10,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.refinement import Refinement
 from riata.engines.markov.splitting import Splitting
 from riata.engines.protocol import Lasso
-from riata.engines.replay import require_refutation
+from riata.evidence.graphs import require_refutation
 from riata.kernels.compilation import Array
 from riata.kernels.lassos import tighten
 from riata.kernels.markov.walks import SLOT, WALKER, follow, shortest_moves
 from riata.logic.formula import Formula
 from riata.models.kripke import Kripke
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 
 class FairDecision(NamedTuple):

@@ -10,7 +10,6 @@ from __future__ import annotations
 import numpy as np
 from scipy import sparse
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import TRANSIENT, Chain
 from riata.engines.markov.equations import Equations
 from riata.engines.markov.refinement import Refinement
@@ -19,6 +18,7 @@ from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.graphs import bfs_distances
 from riata.kernels.markov.grouping import group_by
+from riata.runtime.deadline import Deadline
 
 _SLOT_BYTES = 100
 _GUESSING_STEPS = 30

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
@@ -15,6 +14,7 @@ from riata.kernels.markov.monitors import MISSING, SATISFIED, START, VIOLATED
 from riata.logic.formula import Formula
 from riata.logic.monotone import FALSE, TRUE
 from riata.logic.progression import Progression
+from riata.runtime.deadline import Deadline
 
 _DIAGRAM_ENTRY_BYTES = 400
 _STEPS_PER_ENTRY = 10

@@ -18,12 +18,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from riata.deadline import Deadline
-from riata.engines.markov.chain import Chain, Graph
+from riata.engines.markov.chain import Adjacency, Chain
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.markov import refinements
 from riata.kernels.markov.grouping import group_by
+from riata.runtime.deadline import Deadline
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ _BRIEF_WORK = 10**6
 class Refinement:
     """Nodes in order of their states, each with a row of predecessors as in `kernels.markov.refinements`."""
 
-    graph: Graph
+    graph: Adjacency
     state: Array
     labels: Array
     anchors: Array
@@ -57,7 +57,7 @@ class Refinement:
 class Product:
     """Triples of a left node, a right node and a memory. The first triples are the anchors."""
 
-    graph: Graph
+    graph: Adjacency
     state: Array
     left: Array
     right: Array
@@ -132,7 +132,7 @@ class Refiner:
         refinements.copy_rows(product.graph, kept, numbers, graph)
         return Refinement(graph, product.state[kept], labels[kept], numbers[anchors], moves_made)
 
-    def _classes(self, graph: Graph, groups: Graph, labels: Array) -> Array:
+    def _classes(self, graph: Adjacency, groups: Adjacency, labels: Array) -> Array:
         chain, size = self.chain, len(labels) + len(graph[1])
         classes = labels.astype(np.int32)
         widest = int(np.diff(groups[0]).max())

@@ -13,17 +13,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.monitor import Monitor, MonitorTooLarge
 from riata.engines.protocol import Lasso
-from riata.engines.replay import require_refutation
+from riata.evidence.graphs import require_refutation
 from riata.kernels.compilation import Array
 from riata.kernels.markov.monitors import MISSING, VIOLATED
 from riata.kernels.simulation import prefixes
 from riata.kernels.simulation.cpu import CpuRunner, in_threads
 from riata.kernels.simulation.sampling import Sampler, sample_path
 from riata.logic.formula import Formula
+from riata.runtime.deadline import Deadline
 
 if TYPE_CHECKING:
     from riata.kernels.simulation.cuda import CudaRunner

@@ -17,13 +17,13 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import linalg
 
-from riata.deadline import Deadline
 from riata.engines.markov.elimination import eliminate
 from riata.engines.markov.equations import Equations
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.graphs import bfs_distances
 from riata.kernels.markov.sparse import dependencies_first, gauss_seidel_sweep
+from riata.runtime.deadline import Deadline
 
 Solver = Callable[[Array], Array]
 

@@ -17,13 +17,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov import transducers
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.refinement import Refinement, Refiner
 from riata.kernels.compilation import Array
 from riata.kernels.markov.walks import follow, shortest_moves
 from riata.logic.formula import Formula, FormulaBuilder, Node, Op
+from riata.runtime.deadline import Deadline
 
 _NO_MEMORY = np.zeros((transducers.LETTERS, 1), np.int32)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.monitor import Monitor
 from riata.errors import LimitReached
@@ -15,6 +14,7 @@ from riata.kernels.compilation import Array
 from riata.kernels.markov import transient
 from riata.kernels.markov.monitors import SATISFIED, START, VIOLATED
 from riata.logic.formula import Formula
+from riata.runtime.deadline import Deadline
 
 _ENTRY_BYTES = 56  # both sides and a link, and half of that again while they grow
 _EFFORT_BETWEEN_POLLS = 10**7

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline
-from riata.engines.symbolic.bdd_tasks import Guidance, Question, decide, find_warnings
+from riata.engines.bdd.checker import Guidance, Question, decide, find_warnings
+from riata.engines.bdd.hints import derive_hints
 from riata.engines.symbolic.findings import Finding
-from riata.engines.symbolic.hints import derive_hints
-from riata.engines.symbolic.tableau import violations
-from riata.models.smv.linear import conjuncts, quantifiers
-from riata.models.smv.remote import Remote
-from riata.models.smv.specifications import Specification
-from riata.models.smv.terms import FALSE
+from riata.frontends.smv.linear import conjuncts, quantifiers
+from riata.frontends.smv.remote import Remote
+from riata.frontends.smv.specifications import Specification
 from riata.options import Options
+from riata.runtime.deadline import Deadline
+from riata.system.tableau import violations
+from riata.system.terms import FALSE
 
 
 def find(

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from pkgutil import resolve_name
 
-from riata.deadline import Deadline, clock
-from riata.engines.symbolic.bounded_tasks import Question, decide
+from riata.engines.bounded.search import Question, decide
 from riata.engines.symbolic.findings import Finding
-from riata.engines.symbolic.tableau import violations
-from riata.models.smv.linear import as_ltl, conjuncts, invariant_of
-from riata.models.smv.remote import Remote
-from riata.models.smv.specifications import Specification
+from riata.frontends.smv.linear import as_ltl, conjuncts, invariant_of
+from riata.frontends.smv.remote import Remote
+from riata.frontends.smv.specifications import Specification
 from riata.options import Options
+from riata.runtime.deadline import Deadline, clock
+from riata.system.tableau import violations
 
 DEFAULT_BOUND = 30
 _SOLVERS = {
-    "bmc": "riata.engines.symbolic.sat_unrolling:SatUnrolling",
-    "smt": "riata.engines.symbolic.smt_unrolling:SmtUnrolling",
+    "bmc": "riata.engines.bounded.sat_unrolling:SatUnrolling",
+    "smt": "riata.engines.bounded.smt_unrolling:SmtUnrolling",
 }
 
 

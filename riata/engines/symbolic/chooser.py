@@ -11,20 +11,20 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from riata.deadline import Deadline, clock
 from riata.engines.symbolic import bdd, bounded, rivalry
 from riata.engines.symbolic.findings import Finding
 from riata.engines.symbolic.replay import replayed
 from riata.errors import LimitReached
-from riata.models.smv.lexer import text_of
-from riata.models.smv.linear import conjuncts, polarities
-from riata.models.smv.model import SmvModel
-from riata.models.smv.specifications import Specification
-from riata.models.smv.syntax import LTL_OPERATORS
-from riata.models.smv.system import System, Trace, describe_state, show
-from riata.models.smv.terms import FALSE, TEMPORAL, TRUE, cone, skeleton
+from riata.frontends.smv.lexer import text_of
+from riata.frontends.smv.linear import conjuncts, polarities
+from riata.frontends.smv.model import SmvModel
+from riata.frontends.smv.specifications import Specification
+from riata.frontends.smv.syntax import LTL_OPERATORS
 from riata.options import Options
 from riata.results import Counterexample, Result, Step
+from riata.runtime.deadline import Deadline, clock
+from riata.system.terms import FALSE, TEMPORAL, TRUE, cone, skeleton
+from riata.system.transition_system import System, Trace, describe_state, show
 
 _LONG_FORMULA = 14
 """Temporal operators in one conjunct."""
@@ -120,7 +120,7 @@ def _symbolic(
 def _on_graph(model: SmvModel, prop: Specification, options: Options, deadline: Deadline) -> Result:
     with clock.paused():
         from riata.engines.symbolic import on_graph
-        from riata.models.smv.kripke_view import ltl_view
+        from riata.frontends.smv.kripke_view import ltl_view
     most = [_SMALL_MODEL] if options.engine == "exact" and options.device != "cuda" else []
     view = ltl_view(model.remote, prop, options, deadline, *most)
     finding, decision = on_graph.find(model.remote, prop, view, options, deadline)

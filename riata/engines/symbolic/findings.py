@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from riata.models.smv.system import Trace
 from riata.results import Counterexample, Result
+from riata.system.transition_system import Trace
 
 NO_INITIAL_STATE = "the model has no initial state, so every specification holds vacuously"
 

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from riata.deadline import Deadline
 from riata.engines import ltl
 from riata.engines.protocol import Decision
 from riata.engines.symbolic import bdd
 from riata.engines.symbolic.findings import Finding
 from riata.engines.symbolic.replay import cut
-from riata.models.smv.kripke_view import LtlView, trace_along
-from riata.models.smv.remote import Remote
-from riata.models.smv.specifications import Specification
+from riata.frontends.smv.kripke_view import LtlView, trace_along
+from riata.frontends.smv.remote import Remote
+from riata.frontends.smv.specifications import Specification
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 
 def find(

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.deadline import Deadline
 from riata.engines.protocol import Lasso
-from riata.engines.replay import require_refutation
 from riata.engines.symbolic import bdd, bounded
 from riata.engines.symbolic.replay import replayed
 from riata.errors import LimitReached
+from riata.evidence.graphs import require_refutation
+from riata.frontends.smv.bounded import unroll
+from riata.frontends.smv.remote import Remote
+from riata.frontends.smv.specifications import Specification
 from riata.kernels.compilation import Array
 from riata.logic.formula import Formula, Node, Op
 from riata.models.kripke import Kripke
 from riata.models.model import Property
-from riata.models.smv.bounded import unroll
-from riata.models.smv.remote import Remote
-from riata.models.smv.specifications import Specification
-from riata.models.smv.system import System, Variable
-from riata.models.smv.terms import FALSE, TRUE, Terms
-from riata.models.smv.types import BOOLEAN, interval
 from riata.options import Options
 from riata.results import Counterexample, Result
+from riata.runtime.deadline import Deadline
+from riata.system.terms import FALSE, TRUE, Terms
+from riata.system.transition_system import System, Variable
+from riata.system.types import BOOLEAN, interval
 
 MOST_TRANSITIONS = 200_000
 _CONNECTIVES = {Op.NOT: "!", Op.AND: "&", Op.OR: "|", Op.XOR: "xor", Op.IMPLIES: "->", Op.IFF: "<->"}

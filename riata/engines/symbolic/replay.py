@@ -8,14 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata.deadline import Deadline
 from riata.errors import InternalError
-from riata.models.smv.interpreter import Interpreter
-from riata.models.smv.linear import ctl_as_ltl
-from riata.models.smv.specifications import Specification
-from riata.models.smv.syntax import CTL_OPERATORS
-from riata.models.smv.system import System, Trace
-from riata.models.smv.terms import INPUT, NEXT, TEMPORAL, Term, Terms, atoms, skeleton
+from riata.frontends.smv.linear import ctl_as_ltl
+from riata.frontends.smv.specifications import Specification
+from riata.frontends.smv.syntax import CTL_OPERATORS
+from riata.runtime.deadline import Deadline
+from riata.system.interpreter import Interpreter
+from riata.system.terms import INPUT, NEXT, TEMPORAL, Term, Terms, atoms, skeleton
+from riata.system.transition_system import System, Trace
 
 NO, OPEN, YES = range(3)
 Row = list[int]

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from weakref import WeakKeyDictionary
 
-from riata.deadline import Deadline
 from riata.engines.symbolic import bdd, bounded
 from riata.engines.symbolic.findings import Finding
 from riata.errors import LimitReached
-from riata.models.smv.remote import Remote
-from riata.models.smv.specifications import Specification
+from riata.frontends.smv.remote import Remote
+from riata.frontends.smv.specifications import Specification
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 
 _PATIENCE_SECONDS = 5.0
 _TURN_SECONDS = 60.0

@@ -1,0 +1,1 @@
+"""The circuit, CNF, SMT and BDD forms of a transition system."""

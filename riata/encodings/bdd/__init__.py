@@ -1,0 +1,1 @@
+"""A finite transition system as binary decision diagrams."""

@@ -1,0 +1,105 @@
+"""Variable orders, from the model's structure alone.
+
+Wide variables that meet in arithmetic, a comparison or an assignment have their bits interleaved, or else
+their relation is exponential. The blocks that result stay as declared, or are pulled towards the
+blocks with which they share constraints (FORCE: Aloul, Markov and Sakallah 2003).
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from riata.encodings.bdd.space import levels_of
+from riata.encodings.circuit.blasting import Blaster
+from riata.encodings.circuit.gates import Bit
+from riata.system.limits import WORD_WIDTH
+from riata.system.terms import cone
+from riata.system.transition_system import SELECTOR, System
+
+_FORCE_ROUNDS = 30
+Block = list[int]
+
+
+def candidate_orders(blaster: Blaster, system: System, forced: bool = True) -> Iterator[list[Bit]]:
+    """Distinct orders, the most promising first."""
+    seen = []
+    supports = _supports(blaster, system)
+    for wide in (5, 2, 10, WORD_WIDTH + 1):
+        declared = _blocks(blaster, system, wide)
+        for blocks in (declared, _forced(declared, supports, system)) if forced else (declared,):
+            if (order := [bit for block in blocks for bit in _interleaved(blaster, block)]) not in seen:
+                seen.append(order)
+                yield order
+
+
+def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
+    """Each block stands where its last variable was declared, with control by inputs on top."""
+    leader = list(range(len(system.variables)))
+
+    def find(variable: int) -> int:
+        while leader[variable] != variable:
+            leader[variable] = leader[leader[variable]]
+            variable = leader[variable]
+        return variable
+
+    carried: dict[int, int] = {}
+    """For a term: one of the wide variables whose bits flow into its own."""
+    for number, term in enumerate(blaster.terms):
+        if term.op in ("var", "next"):
+            if term.type.kind in ("integer", "word") and blaster.code(term.value).width >= wide:
+                carried[number] = term.value
+            continue
+        operands = (
+            term.args[1:] if term.op == "[]" else term.args[:1] if term.op in ("<<", ">>") else term.args
+        )
+        if sources := [find(carried[operand]) for operand in operands if operand in carried]:
+            for source in sources:
+                leader[source] = max(sources)
+            if term.type.kind != "boolean":
+                carried[number] = sources[0]
+    blocks = defaultdict(list)
+    for variable in range(len(leader)):
+        blocks[find(variable)].append(variable)
+    return sorted(blocks.values(), key=lambda block: (not _is_control(system, block), block[-1]))
+
+
+def _is_control(system: System, block: Block) -> bool:
+    return len(block) == 1 and system.variables[block[0]].is_input
+
+
+def _interleaved(blaster: Blaster, block: Block) -> list[Bit]:
+    bits = [Bit(variable, position) for variable in block for position in range(blaster.code(variable).width)]
+    return sorted(bits, key=lambda bit: -bit.position)
+
+
+def _supports(blaster: Blaster, system: System) -> list[list[int]]:
+    """The variables of each conjunct of the relation."""
+    terms, conjuncts, pending = blaster.terms, set(), [*system.transition, *system.invariant]
+    while pending:
+        if (number := pending.pop()) not in conjuncts:
+            conjuncts.add(number)
+            pending += terms[number].args if terms[number].op == "&" else ()
+    masks: dict[int, int] = {}
+    for number in cone(terms, conjuncts):
+        masks[number] = 1 << terms[number].value if terms[number].op in ("var", "next") else 0
+        for operand in terms[number].args:
+            masks[number] |= masks[operand]
+    return [list(levels_of(masks[number])) for number in sorted(conjuncts) if terms[number].op != "&"]
+
+
+def _forced(blocks: list[Block], supports: Sequence[Sequence[int]], system: System) -> list[Block]:
+    block_of = {variable: number for number, block in enumerate(blocks) for variable in block}
+    edges = [edge for support in supports if len(edge := sorted({block_of[v] for v in support})) > 1]
+    order = list(range(len(blocks)))
+    for _ in range(_FORCE_ROUNDS):
+        place = {block: position for position, block in enumerate(order)}
+        pull, weight = [1e-6 * place[block] for block in range(len(blocks))], [1e-6] * len(blocks)
+        for edge in edges:
+            centre, strength = sum(place[block] for block in edge) / len(edge), 1 / (len(edge) - 1)
+            for block in edge:
+                pull[block] += centre * strength
+                weight[block] += strength
+        order = [block for _, block in sorted((pull[block] / weight[block], block) for block in order)]
+    is_selector = [system.variables[block[0]].name == SELECTOR for block in blocks]
+    return [blocks[number] for number in sorted(order, key=lambda number: not is_selector[number])]

@@ -1,0 +1,37 @@
+"""How a finite variable's values are numbered in bits."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from riata.encodings.circuit.vectors import signed_width
+from riata.system.transition_system import Variable
+
+
+class Code(NamedTuple):
+    """The bits spell an index into `table`, or else the value less `offset`."""
+
+    width: int
+    offset: int = 0
+    signed: bool = False
+    table: tuple[Any, ...] | None = None
+
+    def decode(self, bits: Sequence[Any]) -> Any:
+        number = sum(1 << position for position, bit in enumerate(bits) if bit)
+        if self.table is not None:
+            return self.table[number]
+        return number + self.offset - (1 << self.width if self.signed and bits[-1] else 0)
+
+
+def code_of(variable: Variable) -> Code:
+    """Plain binary where that costs no extra bit, since it needs no adder to be read."""
+    type, values = variable.type, variable.values
+    if type.kind == "boolean":
+        return Code(1, table=(False, True))
+    if values is not None and (type.kind != "integer" or len(values) <= type.high - type.low):
+        return Code((len(values) - 1).bit_length(), table=values)
+    width = (type.high - type.low).bit_length()
+    if type.low >= 0 and type.high.bit_length() == width:
+        return Code(width)
+    return Code(width, signed=True) if signed_width(type.low, type.high) == width else Code(width, type.low)

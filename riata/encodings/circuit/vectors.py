@@ -1,0 +1,94 @@
+"""Arithmetic circuits on two's-complement vectors of literals, lowest bit first."""
+
+from __future__ import annotations
+
+from riata.encodings.circuit.gates import ONE, ZERO, Circuit
+
+Vector = list[int]
+
+
+def signed_width(low: int, high: int) -> int:
+    return 1 + max((~end if end < 0 else end).bit_length() for end in (low, high))
+
+
+def constant(value: int, width: int | None = None) -> Vector:
+    return [value >> position & 1 for position in range(width or signed_width(value, value))]
+
+
+def resized(vector: Vector, width: int) -> Vector:
+    """Cut, or extended with the sign."""
+    return vector[:width] + vector[-1:] * (width - len(vector))
+
+
+def aligned(left: Vector, right: Vector) -> tuple[Vector, Vector]:
+    width = max(len(left), len(right))
+    return resized(left, width), resized(right, width)
+
+
+def inverted(vector: Vector) -> Vector:
+    return [bit ^ 1 for bit in vector]
+
+
+class Arithmetic(Circuit):
+    """`add`, `subtract`, `multiply` and `select` take vectors of one width, and keep it."""
+
+    def add(self, left: Vector, right: Vector, carry: int = ZERO) -> Vector:
+        total = []
+        for a, b in zip(left, right, strict=True):
+            half = self.differ(a, b)
+            total.append(self.differ(half, carry))
+            carry = self.choose(half, carry, a)
+        return total
+
+    def subtract(self, left: Vector, right: Vector) -> Vector:
+        return self.add(left, inverted(right), ONE)
+
+    def negate_if(self, condition: int, vector: Vector) -> Vector:
+        return self.add([self.differ(bit, condition) for bit in vector], [ZERO] * len(vector), condition)
+
+    def multiply(self, left: Vector, right: Vector) -> Vector:
+        if left.count(ZERO) > right.count(ZERO):
+            left, right = right, left
+        product = [ZERO] * len(left)
+        for shift, bit in enumerate(right):
+            if bit != ZERO:
+                row = [self.both(bit, other) for other in left[: len(left) - shift]]
+                product[shift:] = self.add(product[shift:], row)
+        return product
+
+    def divide(self, left: Vector, right: Vector) -> tuple[Vector, Vector]:
+        """The quotient rounded towards zero and the remainder, as in C, by long division."""
+        dividend = self.negate_if(left[-1], left)
+        divisor = [*self.negate_if(right[-1], right), ZERO, ZERO]
+        quotient, remainder = [ZERO] * (len(left) + 1), [ZERO] * len(divisor)
+        for position in reversed(range(len(left))):
+            remainder = [dividend[position], *remainder[:-1]]
+            difference = self.subtract(remainder, divisor)
+            quotient[position] = difference[-1] ^ 1
+            remainder = [*self.select(difference[-1], remainder[:-2], difference[:-2]), ZERO, ZERO]
+        return self.negate_if(self.differ(left[-1], right[-1]), quotient), self.negate_if(left[-1], remainder)
+
+    def select(self, condition: int, then: Vector, otherwise: Vector) -> Vector:
+        return [self.choose(condition, a, b) for a, b in zip(then, otherwise, strict=True)]
+
+    def equal(self, left: Vector, right: Vector) -> int:
+        return self.all(self.differ(a, b) ^ 1 for a, b in zip(*aligned(left, right), strict=True))
+
+    def less(self, left: Vector, right: Vector) -> int:
+        left, right = aligned(left, right)
+        below = ZERO
+        for a, b in zip([*left[:-1], right[-1]], [*right[:-1], left[-1]], strict=True):
+            below = self.choose(self.differ(a, b), b, below)
+        return below
+
+    def within(self, vector: Vector, low: int, high: int) -> int:
+        return self.both(self.less(vector, constant(low)) ^ 1, self.less(constant(high), vector) ^ 1)
+
+    def shift(self, vector: Vector, amount: Vector, leftwards: bool) -> Vector:
+        """By an amount from zero to the width. A shift to the right repeats the sign."""
+        width = len(vector)
+        for power, bit in enumerate(amount[: width.bit_length()]):
+            step = 1 << power
+            moved = ([ZERO] * step + vector)[:width] if leftwards else (vector + vector[-1:] * step)[step:]
+            vector = self.select(bit, moved, vector)
+        return vector

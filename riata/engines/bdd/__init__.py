@@ -1,0 +1,1 @@
+"""Symbolic model checking with BDDs, and guided search."""

@@ -1,0 +1,107 @@
+"""Drawing a small process and stepping through any. Both see the actions that the target itself hides."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Literal
+
+from riata.errors import InputError, LimitReached
+from riata.frontends.fsp.fluents import initially_true, steps_of
+from riata.frontends.fsp.model import FspModel
+from riata.kernels.networks.tables import ERROR
+from riata.models.networks.network import Move, Network, Vector
+from riata.options import Options
+from riata.results import Step
+from riata.runtime.deadline import Deadline
+
+MOST_CHOICES = 10_000
+
+
+@dataclass(frozen=True)
+class ProcessGraph:
+    """State 0 is initial."""
+
+    states: int
+    transitions: list[tuple[int, str, int]]
+    """Source, action and target, which is -1 for ERROR."""
+    ends: list[int]
+    """The states that are END."""
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where a sequence of choices has led."""
+
+    steps: list[Step]
+    enabled: list[str]
+    """The next choice is an index into this list. An action stands once for each state that it leads to."""
+    fluents: list[str]
+    status: Literal["running", "deadlock", "end", "error"]
+    state: int | None
+    """The state's number in `process_graph`, if there is one."""
+
+
+def process_graph(
+    model: FspModel, options: Options, deadline: Deadline, most_states: int = 50
+) -> ProcessGraph | None:
+    """The target's states and transitions, or None if it has more than `most_states` states."""
+    found = _explore(model.network(options, deadline), most_states, deadline)
+    return found and found[0]
+
+
+def walk(
+    model: FspModel, choices: Sequence[int], options: Options, deadline: Deadline, most_states: int = 50
+) -> Position:
+    """Make each choice in turn, from the initial state."""
+    network = model.network(options, deadline)
+    vector, moves, actions = network.start, _choices(network, network.start), []
+    for number, choice in enumerate(choices, 1):
+        deadline.check()
+        if not 0 <= choice < len(moves):
+            raise InputError(
+                f"choice number {number} is {choice}, but {len(moves)} actions are enabled there"
+            )
+        action, vector = moves[choice]
+        actions.append(network.alphabet[action])
+        moves = [] if ERROR in vector else _choices(network, vector)
+    steps, small = steps_of(actions, model.fluents), _explore(network, most_states, deadline)
+    return Position(
+        steps,
+        [network.alphabet[move.action] for move in moves],
+        list(steps[-1].fluents or ()) if steps else initially_true(model.fluents),
+        "error"
+        if ERROR in vector
+        else "running"
+        if moves
+        else "end"
+        if network.is_end(vector)
+        else "deadlock",
+        small and small[1].get(vector, ERROR),
+    )
+
+
+def _choices(network: Network, vector: Vector) -> list[Move]:
+    moves = list(islice(network.moves(vector), MOST_CHOICES + 1))
+    if len(moves) > MOST_CHOICES:
+        raise LimitReached(f"a state has more than {MOST_CHOICES:,} transitions, too many to step through")
+    return list(dict.fromkeys(Move(move.action, (ERROR,)) if move.fails else move for move in moves))
+
+
+def _explore(
+    network: Network, most_states: int, deadline: Deadline
+) -> tuple[ProcessGraph, dict[Vector, int]] | None:
+    vectors, numbers, transitions, ends = [network.start], {network.start: 0}, [], []
+    for source, vector in enumerate(vectors):
+        deadline.check()
+        moves = _choices(network, vector)
+        if not moves and network.is_end(vector):
+            ends.append(source)
+        for move in moves:
+            if not move.fails and numbers.setdefault(move.target, len(vectors)) == len(vectors):
+                vectors.append(move.target)
+            transitions.append((source, network.alphabet[move.action], numbers.get(move.target, ERROR)))
+        if len(vectors) > most_states:
+            return None
+    return ProcessGraph(len(vectors), transitions, ends), numbers

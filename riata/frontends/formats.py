@@ -1,0 +1,119 @@
+"""The table of model formats, and loading and saving through it. A format's code is imported on first use."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any
+
+from riata.errors import InputError
+from riata.files import read_text, replacing
+from riata.models.model import Model, Reading
+
+
+@dataclass(frozen=True)
+class Format:
+    """`read(text, reading)` returns a model, and `write(kripke, path)` saves one."""
+
+    extensions: tuple[str, ...]
+    read: str | None = None
+    write: str | None = None
+    reads_path: bool = False
+    """The reader takes the file's path in place of its text."""
+    decoding_errors: str = "strict"
+    """`replace` suits a language that is ASCII but for its comments."""
+    companions: tuple[str, ...] = ()
+    """The extensions of other files that the reader opens beside the model's."""
+
+
+FORMATS = {
+    "json": Format((".json",), "json_format:read", "json_format:write"),
+    "yaml": Format((".yaml", ".yml"), "yaml_format:read", "yaml_format:write"),
+    "npz": Format((".npz",), "npz_format:read", "npz_format:write", reads_path=True),
+    "digits": Format((), "digits:read"),
+    "dot": Format((".dot", ".gv"), write="dot_format:write"),
+    "smv": Format((".smv",), "smv.reader:read", "smv_export:write", decoding_errors="replace"),
+    "fsp": Format((".lts", ".fsp"), "fsp.reader:read", decoding_errors="replace"),
+    "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
+}
+TEXT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.read and not entry.reads_path)
+
+
+def is_digit_string(text: str) -> bool:
+    return text.strip().isascii() and text.strip().isdigit()
+
+
+def load(model: Any, *, states: int | None = None, target: str | None = None) -> Model:
+    """A model from a path, or from anything that `from_value` takes."""
+    reading = Reading(states=states, target=target)
+    if isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model)):
+        path = Path(model)
+        entry = _format_of(path, "read")
+        if not os.path.exists(path):
+            raise InputError("cannot read the file: there is no such file", str(path))
+        content = path if entry.reads_path else read_text(path, entry.decoding_errors)
+        return _read(entry, content, replace(reading, source=str(path)))
+    return from_value(model, reading)
+
+
+def from_value(value: Any, reading: Reading | None = None) -> Model:
+    """A model from a digit string, a Kripke mapping, or `format` and `text`. It opens no file."""
+    reading = reading or Reading()
+    if isinstance(value, Model):
+        return value
+    if isinstance(value, str) and is_digit_string(value):
+        return _read(FORMATS["digits"], value, replace(reading, source="digit string"))
+    if not isinstance(value, Mapping):
+        raise InputError("a model is a mapping, or a digit string in quotes")
+    if "format" not in value or "transitions" in value:
+        from riata.models.documents import from_document
+
+        return from_document(value)
+    if value["format"] not in TEXT_FORMATS:
+        raise InputError(f"a model's format is one of {', '.join(TEXT_FORMATS)}")
+    for key, kind in (("text", str), ("target", str | None), ("states", int | None)):
+        if not isinstance(value.get(key), kind):
+            raise InputError(f"a model's {key!r} must be {'a whole number' if key == 'states' else 'text'}")
+    states, target = value.get("states", reading.states), value.get("target") or reading.target
+    text = value["text"].removeprefix("\ufeff")
+    return _read(FORMATS[value["format"]], text, Reading(source="model", states=states, target=target))
+
+
+def files_of(path: Path) -> list[Path]:
+    """The files that the model at `path` may be read from."""
+    matching = [entry for entry in FORMATS.values() if path.suffix.lower() in entry.extensions]
+    return [path, *(path.with_suffix(suffix) for entry in matching for suffix in entry.companions)]
+
+
+def writer(path: Path) -> Any:
+    """The function that saves a Kripke structure at `path`, whole or not at all."""
+    write = resolve_name(f"riata.frontends.{_format_of(path, 'write').write}")
+
+    def save(model: Model) -> None:
+        with replacing(path) as scratch:
+            write(model, scratch)
+
+    return save
+
+
+def _format_of(path: Path, action: str) -> Format:
+    able = {
+        suffix: entry for entry in FORMATS.values() if getattr(entry, action) for suffix in entry.extensions
+    }
+    if path.suffix.lower() not in able:
+        raise InputError(f"cannot {action} this kind of file; the extensions are {' '.join(able)}", str(path))
+    return able[path.suffix.lower()]
+
+
+def _read(entry: Format, content: str | Path, reading: Reading) -> Model:
+    try:
+        if isinstance(content, str) and not content.strip():
+            raise InputError("the model is empty")
+        model: Model = resolve_name(f"riata.frontends.{entry.read}")(content, reading)
+    except InputError as error:
+        error.source = error.source or reading.source
+        raise
+    return model

@@ -1,0 +1,55 @@
+"""Fluents: propositions that some actions make true and others false (Giannakopoulou and Magee 2003)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from riata.frontends.fsp import syntax
+from riata.frontends.fsp.declarations import Declarations
+from riata.results import Step
+
+
+class Fluent(NamedTuple):
+    initiating: frozenset[str]
+    terminating: frozenset[str]
+    initially: bool
+
+
+def declared_fluents(declarations: Declarations) -> dict[str, Fluent]:
+    """Every instance of every fluent, under names like `CRITICAL.1`."""
+    evaluator, fluents = declarations.evaluator, {}
+    for fluent in declarations.all(syntax.Fluent):
+        for name, scope in evaluator.instances(fluent.name, fluent.ranges, {}):
+            initiating = frozenset(evaluator.actions(fluent.initiating, scope))
+            terminating = frozenset(evaluator.actions(fluent.terminating, scope))
+            if both := initiating & terminating:
+                raise fluent.name.error(f"{min(both)} cannot make the fluent {name} both true and false")
+            initially = (
+                fluent.initially is not None and evaluator.integer(fluent.initially, scope, fluent.name) > 0
+            )
+            fluents[name] = Fluent(initiating, terminating, initially)
+    return fluents
+
+
+def initially_true(fluents: Mapping[str, Fluent]) -> list[str]:
+    return [name for name, fluent in fluents.items() if fluent.initially]
+
+
+def steps_of(actions: Iterable[str], fluents: Mapping[str, Fluent]) -> list[Step]:
+    """Each action of a run, with the fluents that are true after it."""
+    effects: dict[str, dict[str, bool]] = {}
+    for name, fluent in fluents.items():
+        for action in fluent.initiating | fluent.terminating:
+            effects.setdefault(action, {})[name] = action in fluent.initiating
+    values, true, steps = (
+        {name: fluent.initially for name, fluent in fluents.items()},
+        initially_true(fluents),
+        [],
+    )
+    for action in actions:
+        if action in effects:
+            values |= effects[action]
+            true = [name for name, value in values.items() if value]
+        steps.append(Step(action=action, fluents=true))
+    return steps

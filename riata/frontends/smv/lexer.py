@@ -1,0 +1,129 @@
+"""SMV's tokens. As in NuSMV, `-`, `$` and `#` continue a name, so `x-1` and `a--b` are names."""
+
+from __future__ import annotations
+
+import re
+
+from riata.errors import InputError
+from riata.frontends.smv.syntax import CTL_PREFIXES, LOGICS, LTL_OPERATORS, Node, Source
+
+FUNCTION_ARITIES = (
+    dict.fromkeys(["next", "abs", "bool", "toint", "word1", "signed", "unsigned", "sizeof", "floor"], 1)
+    | dict.fromkeys(["min", "max", "extend", "resize", "uwconst", "swconst", "READ", "CONSTARRAY"], 2)
+    | {"typeof": 1, "WRITE": 3, "count": None}
+)
+SECTIONS = frozenset(
+    [
+        *LOGICS,
+        *("MODULE", "VAR", "IVAR", "FROZENVAR", "DEFINE", "CONSTANTS", "ASSIGN", "INIT", "TRANS", "INVAR"),
+        *("FAIRNESS", "JUSTICE", "COMPASSION", "PSLSPEC", "COMPUTE", "ISA", "MDEFINE"),
+    ]
+)
+UNRESERVED_FUNCTIONS = frozenset(["floor", "typeof", "CONSTARRAY"])
+"""nuXmv's own, which are ordinary names in NuSMV."""
+RESERVED = frozenset(
+    [
+        *(SECTIONS | LTL_OPERATORS | CTL_PREFIXES),
+        *(FUNCTION_ARITIES.keys() - UNRESERVED_FUNCTIONS),
+        *("A", "E", "BU", "NAME", "IN", "MIN", "MAX", "TRUE", "FALSE", "process", "array", "of", "boolean"),
+        *("word", "Word", "case", "esac", "mod", "init", "union", "in", "xor", "xnor", "self"),
+    ]
+)
+END = "the end"
+
+_COMMENT = r"/--.*?--/|(?:--|\#[ ]\d)[^\n\r]*"
+"""Also the line markers that the C preprocessor leaves."""
+_TOKEN = re.compile(
+    rf"""(?:\s|{_COMMENT})*+(?:
+      (?P<ratio>[fF]'\d+/\d+)
+    | (?P<name>[A-Za-z_][\w$\#\\-]*|"[^"\n]*")
+    | (?P<wordconst>0[us]?[bBoOdDhH]\d*_\w*)
+    | (?P<fraction>\d+\.\d+(?:[eE][+-]?\d+)?|\d+[eE][+-]?\d+)
+    | (?P<number>\d+)
+    | (?P<sign><->|->|:=|::|\.\.|<<|>>|<=|>=|!=|/--|.)
+    | \Z)""",
+    re.VERBOSE | re.ASCII | re.DOTALL,
+)
+_BLANKS = re.compile(rf"(?:\s|(?<![\w$#-])(?:{_COMMENT}))+", re.DOTALL)
+
+
+def text_of(node: Node) -> str:
+    """The node's text on one line, without comments."""
+    return _BLANKS.sub(" ", node.source.text[node.start : node.end])
+
+
+class Tokens:
+    """A cursor. A keyword or sign is its own `kind`; other kinds are those of the pattern above."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._tokens: list[tuple[str, str, int]] = []
+        for match in _TOKEN.finditer(source.text):
+            if (kind := match.lastgroup) is None:
+                break
+            word = match[kind]
+            self._tokens.append(
+                (word if kind == "sign" or word in RESERVED else kind, word, match.start(kind))
+            )
+            if word == "/--":
+                raise InputError.at(
+                    "this comment is never closed", source.text, match.start(kind), source.name
+                )
+        self._tokens.append((END, "", len(source.text.rstrip())))
+        self._position = 0
+        self.kind, self.word, self.start = self._tokens[0]
+        self.previous_end = 0
+
+    def take(self) -> str:
+        word = self.word
+        self.previous_end = self.start + len(word)
+        self._position += self.kind != END
+        self.kind, self.word, self.start = self._tokens[self._position]
+        return word
+
+    def peek(self, distance: int = 1) -> str:
+        return self._tokens[min(self._position + distance, len(self._tokens) - 1)][0]
+
+    def accept(self, kind: str) -> bool:
+        if self.kind != kind:
+            return False
+        self.take()
+        return True
+
+    def expect(self, kind: str) -> str:
+        if self.kind != kind:
+            raise self.unexpected(f"a {kind}" if kind in ("name", "number") else repr(kind))
+        return self.take()
+
+    def node(self, op: str, start: int, *args: Node, at: int | None = None, value: object = None) -> Node:
+        """A node that runs from `start` to the token last taken."""
+        return Node(op, args, self.source, start, self.previous_end, start if at is None else at, value)
+
+    def error(self, message: str) -> InputError:
+        return InputError.at(message, self.source.text, self.start, self.source.name)
+
+    def unexpected(self, wanted: str) -> InputError:
+        found = END if self.kind == END else repr(self.word[:40])
+        return self.error(f"expected {wanted}, but found {found}{self._advice(wanted)}")
+
+    def _advice(self, wanted: str) -> str:
+        before = self._tokens[self._position - 1][1] if self._position else ""
+        if self.kind == "#":
+            return "; run the C preprocessor over the file first"
+        if not self.word.isascii():
+            return "; outside comments SMV is ASCII"
+        if self.kind == before and before in ("&", "|", "="):
+            return f"; write a single {before}"
+        if self.word in ("W", "R"):
+            return "; SMV has no W or R: release is V, and a W b is b V (a | b)"
+        if re.fullmatch("[XFG]{2,}", before):
+            return f"; write {' '.join(before)}, with spaces"
+        if (
+            self.kind in LTL_OPERATORS - {"U", "V", "S", "T"}
+            and before.isidentifier()
+            and "name" not in wanted
+        ):
+            return f"; {self.kind} is a temporal operator that takes one operand"
+        if self.kind in RESERVED - SECTIONS and "name" in wanted:
+            return ", which is a reserved word"
+        return ""

@@ -1,0 +1,13 @@
+"""The stated limits on SMV text. Expressions and modules may nest to any depth."""
+
+from riata.system.limits import TERMS, WORD_WIDTH
+
+__all__ = ["TERMS", "WORD_WIDTH"]
+
+CHARACTERS = 50_000_000
+INSTANCES = 100_000
+VARIABLES = 100_000
+ARRAY_DEPTH = 32
+NUMBER_DIGITS = 4096
+VALIDATION_SECONDS = 60.0
+"""For the proof that no expression can fail."""

@@ -1,0 +1,1 @@
+"""Networks of processes that synchronise on shared actions, and their properties."""

@@ -1,1 +1,0 @@
-"""A finite SMV model as binary decision diagrams. This code runs in the worker process."""

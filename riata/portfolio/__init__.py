@@ -1,0 +1,1 @@
+"""Which engines get a problem, in what form and for how long."""

@@ -1,0 +1,1 @@
+"""Time limits, and the worker processes that can be stopped at them."""

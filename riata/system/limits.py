@@ -1,0 +1,11 @@
+"""The stated limits on transition systems and their encodings."""
+
+TERMS = 3_000_000
+WORD_WIDTH = 4096
+GATES = 5_000_000
+SET_MEMBERS = 1_000_000
+SUBSET_RANGE = 65_536
+"""The values of a range on the left of `in`."""
+KRIPKE_STATES = 1_000_000
+KRIPKE_TRANSITIONS = 10_000_000
+KRIPKE_ATOMS = 4096

@@ -1,0 +1,98 @@
+"""Typed expressions as one table in which operands come before their operator and equal terms are shared.
+
+Terms keep the source's operators. Names are resolved, arrays are taken apart, and `next` stands only on
+variables. A term is known by its number, and every pass is a loop over rising numbers.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Sequence
+from typing import Any, NamedTuple
+
+from riata.errors import InputError
+from riata.frontends.smv.syntax import TEMPORAL_OPERATORS
+from riata.system import limits
+from riata.system.types import BOOLEAN, Type, enumeration
+
+STATE, INPUT, NEXT, TEMPORAL, PARTIAL = 1, 2, 4, 8, 16
+"""What a term or any of its operands uses. A partial term may have no value, as `x / y` may."""
+
+FALSE, TRUE = 0, 1
+
+
+class Term(NamedTuple):
+    op: str
+    args: tuple[int, ...]
+    type: Type
+    value: Any
+    """A constant's value, a variable's number, an operator's parameters, or if `assign` needs checking."""
+    uses: int
+
+
+class Terms(list[Term]):
+    def __init__(self) -> None:
+        super().__init__()
+        self._numbers: dict[Term, int] = {}
+        self.add("const", (), BOOLEAN, False)
+        self.add("const", (), BOOLEAN, True)
+
+    def add(
+        self, op: str, args: Sequence[int], type: Type = BOOLEAN, value: Any = None, uses: int = 0
+    ) -> int:
+        if op in TEMPORAL_OPERATORS:
+            uses |= TEMPORAL
+        for operand in args:
+            uses |= self[operand].uses
+        term = Term(op, tuple(args), type, value, uses)
+        number = self._numbers.setdefault(term, len(self))
+        if number == len(self):
+            if number >= limits.TERMS:
+                raise InputError(f"the model expands to more than the limit of {limits.TERMS:,} operators")
+            self.append(term)
+        return number
+
+    def constant(self, value: int | str) -> int:
+        return self.add("const", (), enumeration([value]), value)
+
+    def logic(self, op: str, *args: int) -> int:
+        """A connective or temporal operator."""
+        return self.add(op, args)
+
+    def negation(self, term: int) -> int:
+        return self[term].args[0] if self[term].op == "!" else self.add("!", (term,))
+
+    def join(self, op: str, terms: Iterable[int]) -> int:
+        """The conjunction or disjunction of any number of terms."""
+        parts = list(terms) or [TRUE if op == "&" else FALSE]
+        joined = parts[0]
+        for part in parts[1:]:
+            joined = self.add(op, (joined, part))
+        return joined
+
+
+def cone(
+    terms: Sequence[Term],
+    roots: Iterable[int],
+    known: Container[int] = (),
+    enter: Callable[[Term], object] | None = None,
+) -> list[int]:
+    """The roots and all below them, operands first, less the `known`. Only terms that pass `enter` open."""
+    pending = [root for root in set(roots) if root not in known]
+    found = set(pending)
+    while pending:
+        term = terms[pending.pop()]
+        if enter is None or enter(term):
+            for operand in term.args:
+                if operand not in found and operand not in known:
+                    found.add(operand)
+                    pending.append(operand)
+    return sorted(found)
+
+
+def skeleton(terms: Sequence[Term], formula: int) -> list[int]:
+    """A formula's temporal part and its atoms, which are its largest terms with no temporal operator."""
+    return cone(terms, [formula], enter=lambda term: term.uses & TEMPORAL)
+
+
+def atoms(terms: Sequence[Term], formula: int) -> list[int]:
+    return [number for number in skeleton(terms, formula) if not terms[number].uses & TEMPORAL]
