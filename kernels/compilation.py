@@ -91,10 +91,10 @@ def _scan(path: Path) -> tuple[bytes, list[Path]]:
 
 class _PauseWhileCompiling(event.Listener):
     def on_start(self, _: event.Event) -> None:
-        clock.pause()
+        clock.own().pause()
 
     def on_end(self, _: event.Event) -> None:
-        clock.resume()
+        clock.own().resume()
 
 
 event.register("numba:compiler_lock", _PauseWhileCompiling())

@@ -8,6 +8,7 @@ from importlib.util import find_spec
 import numba
 
 from riata.errors import UnavailableError
+from riata.runtime.cores import shared_cores
 from riata.runtime.deadline import clock
 
 
@@ -47,5 +48,5 @@ def choose_device(requested: str, *, large: bool) -> str:
 
 
 def cpu_threads() -> int:
-    """How many threads CPU kernels may use; the variable NUMBA_NUM_THREADS lowers it."""
-    return int(numba.config.NUMBA_NUM_THREADS)
+    """How many threads CPU kernels may use; `--jobs` and the variable NUMBA_NUM_THREADS lower it."""
+    return min(int(numba.config.NUMBA_NUM_THREADS), shared_cores().threads)

@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 
-from riata.engines.ltl import decide
 from riata.errors import InputError, LimitReached, RiataError
 from riata.kernels.compilation import Array
 from riata.learners import datasets
@@ -19,6 +18,7 @@ from riata.learners.contestants import EXACT, MAJORITY, Entrants, Learner
 from riata.learners.datasets import Example
 from riata.learners.scores import reliability, score
 from riata.options import Options
+from riata.portfolio.checking import ltl_holds
 from riata.runtime.deadline import Deadline
 
 FORMAT, VERSION = "riata-comparison", 1
@@ -100,9 +100,7 @@ def _run_exact(examples: Sequence[Example], options: Options) -> dict[str, Any]:
     for example in examples:
         stopwatch = _Stopwatch()
         try:
-            verdicts.append(
-                decide(*example.problem, options, Deadline(options.timeout)).holds == example.holds
-            )
+            verdicts.append(ltl_holds(*example.problem, options, Deadline(options.timeout)) == example.holds)
         except LimitReached:
             verdicts.append(None)
         seconds.append(stopwatch.seconds())

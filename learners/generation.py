@@ -16,7 +16,6 @@ from typing import Any
 import numpy as np
 
 from riata import limits
-from riata.engines.ltl import decide
 from riata.errors import InputError, LimitReached
 from riata.files import file_errors, replacing
 from riata.learners import datasets
@@ -24,9 +23,9 @@ from riata.learners.families import FAMILIES, find_family, random_problem
 from riata.learners.problems import canonical
 from riata.logic.formula import Formula, FormulaBuilder, Op
 from riata.logic.parser import parse
-from riata.models.documents import to_document
-from riata.models.kripke import Kripke
+from riata.models.kripke import Kripke, to_document
 from riata.options import Options
+from riata.portfolio.checking import ltl_holds
 from riata.runtime.deadline import Deadline
 
 USUAL = "usual"
@@ -137,7 +136,7 @@ class _Drawer:
 
     def _label(self, family: str, model: Kripke, formula: Formula) -> bool | None:
         try:
-            return decide(model, formula, Options(), Deadline(self._recipe.timeout)).holds
+            return ltl_holds(model, formula, Options(), Deadline(self._recipe.timeout))
         except LimitReached:
             self.counts[family]["undecided"] += 1
             return None

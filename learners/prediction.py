@@ -6,25 +6,25 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from riata.engines.protocol import GraphProblem, Outcome
 from riata.errors import LimitReached
 from riata.kernels.features.measures import operators_in
 from riata.kernels.operators import FUTURE_OPS
 from riata.learners import cards
 from riata.learners.problems import Problem
 from riata.learners.stored import StoredLearner, best_learner, weights_folder
-from riata.logic.formula import Op
-from riata.logic.syntax import SPELLINGS, UNBOUNDED
-from riata.models.model import Model, Property
+from riata.logic.formula import UNBOUNDED, Op
+from riata.logic.syntax import SPELLINGS
 from riata.options import Options
 from riata.registry import LEARNERS
 from riata.results import Prediction, Result
 from riata.runtime.deadline import Deadline
 
 
-def check(model: Model, prop: Property, options: Options, deadline: Deadline) -> Result:
-    learner = _learner(options)
-    problem = model.ltl_problem(prop, options, deadline)
-    return _result(learner, problem, learner.probabilities([problem], options, deadline)[0], 0.0)
+def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+    learner, pair = _learner(options), (problem.kripke, problem.formula)
+    result = _result(learner, pair, learner.probabilities([pair], options, deadline)[0], 0.0)
+    return Outcome(None, engine=result.engine, prediction=result.prediction, warnings=result.warnings)
 
 
 def predict_many(problems: Sequence[Problem], options: Options) -> list[Result]:

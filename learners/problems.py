@@ -8,8 +8,7 @@ from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.features.canonical import canonical_graph
 from riata.kernels.features.measures import operators_in
-from riata.logic.formula import Formula
-from riata.logic.syntax import UNBOUNDED
+from riata.logic.formula import UNBOUNDED, Formula
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
 from riata.options import Options

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from riata.dispatch import run_engine
 from riata.errors import InputError
 from riata.frontends import formats
+from riata.logic.formula import Formula
 from riata.models.model import Model, Property
 from riata.options import Options
+from riata.portfolio import checking
+from riata.portfolio.properties import selected, side_by_side
 from riata.results import ModelInfo, Result
-from riata.routing import check_routed
+from riata.runtime.cores import Cores
 from riata.runtime.deadline import Deadline
-
-if TYPE_CHECKING:
-    from riata.logic.formula import Formula
+from riata.runtime.loading import resolve
 
 
-def load(model: Any, *, states: int | None = None, target: str | None = None) -> Model:
-    """Read a model from a path, a digit string (of `states` states) or a mapping. `target` is for FSP."""
-    return formats.load(model, states=states, target=target)
+def load(
+    model: Any, *, states: int | None = None, target: str | None = None, main: str | None = None
+) -> Model:
+    """Read a model from a path, a digit string (of `states` states) or a mapping.
+
+    `target` is the FSP process to use, and `main` the top module of an SMV program.
+    """
+    return formats.load(model, states=states, target=target, main=main)
 
 
 def check(model: Any, formula: str | Formula, **options: Any) -> Result:
@@ -31,11 +37,23 @@ def check(model: Any, formula: str | Formula, **options: Any) -> Result:
     return check_all(model, [formula], **options)[0]
 
 
-def check_all(model: Any, formulas: Iterable[str | Formula] | None = None, **options: Any) -> list[Result]:
-    """Check the formulas, or else the properties written in the model."""
+def check_all(
+    model: Any,
+    formulas: Iterable[str | Formula] | None = None,
+    *,
+    property: str | int | Iterable[str | int] | None = None,
+    **options: Any,
+) -> list[Result]:
+    """Check the formulas, or else the properties written in the model.
+
+    `property` picks some of them by name, by number from one, or with a glob.
+    """
     settings, reading = _split(options)
     loaded = load(model, **reading)
-    return [check_property(loaded, prop, settings) for prop in properties(loaded, formulas, settings)]
+    patterns = [property] if isinstance(property, str | int) else property
+    asked = properties(loaded, formulas, settings, None if patterns is None else list(map(str, patterns)))
+    results = dict(filter(None, check_each(loaded, asked, settings)))
+    return [results[number] for number in range(len(asked))]
 
 
 def info(model: Any, **options: Any) -> ModelInfo:
@@ -52,9 +70,14 @@ def convert(model: Any, path: str | os.PathLike[str], **options: Any) -> None:
 
 
 def properties(
-    model: Model, formulas: Iterable[str | Formula] | None, options: Options
+    model: Model,
+    formulas: Iterable[str | Formula] | None,
+    options: Options,
+    patterns: list[str] | None = None,
 ) -> Sequence[Property]:
-    """Parse all the formulas before any is checked, or take the model's own."""
+    """Parse all the formulas before any is checked, or take the model's own. `patterns` pick some."""
+    if patterns is not None:
+        return selected(properties(model, formulas, options), patterns)
     if formulas is None:
         if written := model.properties(options):
             return written
@@ -71,36 +94,36 @@ def properties(
     return parsed
 
 
+def check_each(
+    model: Model, asked: Sequence[Property], options: Options
+) -> Generator[tuple[int, Result] | None, None, None]:
+    """Check side by side. Yield each property's place and result as it arrives, and None while waiting."""
+
+    def check_one(number: int, cancel: threading.Event) -> Result:
+        return check_property(
+            model, asked[number], options, Deadline(options.timeout, options.progress, cancel)
+        )
+
+    cores = Cores(options.jobs)
+    yield from side_by_side(check_one, len(asked), cores, 1 if options.device == "cuda" else cores.count)
+
+
 def check_property(
     model: Model, prop: Property, options: Options, deadline: Deadline | None = None
 ) -> Result:
     if options.device == "cuda":
-        from riata.kernels.devices import choose_device
-
-        choose_device(options.device, large=True)
+        resolve("riata.kernels.devices:choose_device")(options.device, large=True)
     deadline = deadline or _deadline(options)
-    answer = (check_routed if options.engine == "auto" else run_engine)(model, prop, options, deadline)
-    answer = replace(answer, seconds=deadline.elapsed)
+    answer = replace(checking.check(model, prop, options, deadline), seconds=deadline.elapsed)
     if options.explain and answer.holds:
-        from riata.explanation import vacuity_warnings
-
-        answer = replace(
-            answer, warnings=[*answer.warnings, *vacuity_warnings(model, prop, options, deadline)]
-        )
-    return with_question(answer, model, prop)
-
-
-def with_question(answer: Result, model: Model, prop: Property) -> Result:
-    """An engine's answer, completed with what was asked and with the model's warnings."""
-    warnings = tuple(dict.fromkeys([*model.warnings(prop), *answer.warnings]))
-    return replace(
-        answer, name=prop.name, formula=prop.text, logic=prop.logic, length=prop.length, warnings=warnings
-    )
+        vacuous = resolve("riata.explanation.vacuity:vacuity_warnings")(model, prop, options, deadline)
+        answer = replace(answer, warnings=[*answer.warnings, *vacuous])
+    return checking.with_question(answer, model, prop)
 
 
 def _split(keywords: dict[str, Any]) -> tuple[Options, dict[str, Any]]:
     """The options of the check, and the keywords for `load`."""
-    reading = {name: keywords.pop(name, None) for name in ("states", "target")}
+    reading = {name: keywords.pop(name, None) for name in ("states", "target", "main")}
     return Options(**keywords), reading
 
 
@@ -111,7 +134,6 @@ def _deadline(options: Options) -> Deadline:
 def _text(formula: str | Formula) -> str:
     if isinstance(formula, str):
         return formula
-    from riata.logic.formula import Formula
     from riata.logic.printer import format_formula
 
     if not isinstance(formula, Formula):

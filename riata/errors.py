@@ -56,4 +56,7 @@ class GpuMemoryError(LimitReached):
 
 
 class InternalError(RiataError):
-    """One of Riata's checks on its own answers failed. No verdict is given."""
+    """One of Riata's checks on its own answers failed. No verdict is given, and nothing is retried."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}; this is a fault in Riata, please report it"

@@ -18,6 +18,7 @@ from riata.engines.markov.chain import Chain
 from riata.engines.markov.simulation import Simulation
 from riata.engines.markov.within_steps import outcomes
 from riata.errors import InputError
+from riata.evidence.replay import replay
 from riata.frontends import formats
 from riata.kernels.devices import choose_device
 from riata.logic.formula import Formula
@@ -79,13 +80,15 @@ def simulate(
     """One random run of `steps` transitions, which stops at a violation. It is `estimate`'s first run."""
     steps, seed = _whole(steps, "steps", 0, MOST_LISTED_STEPS), _seed(seed)
     question = _Question(model, "true" if formula is None else formula, options)
-    path, violated, satisfied_at = Simulation(
+    path, evidence, satisfied_at = Simulation(
         question.chain, question.formula, steps, seed, *question.budget
     ).first_run()
+    if evidence is not None:
+        replay(question.chain.model, question.property, evidence, question.options, Deadline())
     described = {state: question.chain.model.step(state) for state in set(path)}
     run = Run(
         steps=tuple(map(described.__getitem__, path)),
-        violated=violated,
+        violated=evidence is not None,
         satisfied_at=satisfied_at,
         seed=seed,
         **question.asked(),
@@ -148,11 +151,11 @@ class _Question:
             raise InputError("only an LTL formula has a probability")
         if not isinstance(formula, str | Formula):
             raise InputError(f"a formula must be text, not {type(formula).__name__}")
-        self._property = model.parse_property(
+        self.property = model.parse_property(
             formula if isinstance(formula, str) else format_formula(formula), self.options
         )
-        assert self._property.formula is not None
-        self.formula = self._property.formula
+        assert self.property.formula is not None
+        self.formula = self.property.formula
         self._deadline = Deadline(self.options.timeout, self.options.progress)
         self.budget = self.options.memory_bytes, self._deadline
         self.chain = Chain.of(model)
@@ -160,7 +163,7 @@ class _Question:
     def asked(self, *, unrefuted: bool = False) -> dict[str, Any]:
         """The members that all answers share."""
         seconds, model = self._deadline.elapsed, self.chain.model
-        warnings = list(model.warnings(self._property))
+        warnings = list(model.warnings(self.property))
         if model.probabilities is None:
             warnings.append(
                 "the model gives no probabilities, so each state's choice of successor is uniform"
@@ -169,7 +172,7 @@ class _Question:
             warnings.append(f"the {len(model.initial):,} initial states are equally likely")
         if unrefuted and horizon(self.formula) is None:
             warnings.append("this is no proof: a run may fail later, or only in the limit, as with F p")
-        return {"formula": self._property.text, "seconds": seconds, "warnings": tuple(warnings)}
+        return {"formula": self.property.text, "seconds": seconds, "warnings": tuple(warnings)}
 
 
 def _whole(value: Any, name: str, least: int, most: int) -> int:

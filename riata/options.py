@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from numbers import Integral
 
-from riata.errors import InputError
+from riata.errors import InputError, LimitReached
 from riata.registry import ENGINE_NAMES
 
 CHOICES = {
@@ -30,6 +31,8 @@ class Options:
     """Seconds for each property. Compiling and loading code do not count."""
     memory: float = 4.0
     """GiB that an engine may use before it answers unknown."""
+    jobs: int | None = None
+    """The cores that properties and engines share; all if None."""
     explain: bool = False
     """Also look for vacuous truth."""
     exact_length: int = 100
@@ -63,8 +66,16 @@ class Options:
         for name in ("exact_length", "settle_seconds", "bound"):
             if getattr(self, name) is not None and not getattr(self, name) >= 0:
                 raise InputError(f"{name} must be zero or more, not {getattr(self, name)}")
+        if self.jobs is not None and (not isinstance(self.jobs, Integral) or self.jobs < 1):
+            raise InputError(f"jobs must be a whole number from 1, not {self.jobs}")
         object.__setattr__(self, "hint", (self.hint,) if isinstance(self.hint, str) else tuple(self.hint))
 
     @property
     def memory_bytes(self) -> int:
         return int(self.memory * 2**30)
+
+
+def require_memory(needed: int, options: Options, what: str) -> None:
+    """Give up before making arrays that would pass the memory option."""
+    if needed > options.memory_bytes:
+        raise LimitReached(f"the memory limit of {options.memory:.3g} GiB is too small for {what}")

@@ -1,21 +1,48 @@
-"""The table of engines: which function checks which kind of model. Each is imported on first use."""
+"""The table of engines, and what each one takes. An engine's code is imported on first use."""
 
-LEARNERS = ("approximate", "xgboost", "gnn")
+from typing import NamedTuple
 
-_ON_GRAPHS = ("exact", "explicit", "compositional")
-_SYMBOLIC = ("bdd", "bmc", "smt")
-_LEARNED = dict.fromkeys(LEARNERS, "riata.learners.prediction:check")
 
-ENGINES: dict[str, dict[str, str]] = {
-    "kripke": dict.fromkeys(_ON_GRAPHS, "riata.engines.ltl:check")
-    | dict.fromkeys(_SYMBOLIC, "riata.engines.symbolic.on_kripke:check")
-    | _LEARNED,
-    "kripke CTL": dict.fromkeys(("exact", "explicit"), "riata.engines.ctl:check")
-    | {"bdd": "riata.engines.symbolic.on_kripke:check"},
-    "smv": dict.fromkeys(_ON_GRAPHS + _SYMBOLIC, "riata.engines.symbolic.chooser:check") | _LEARNED,
-    "fsp": dict.fromkeys(_ON_GRAPHS, "riata.engines.fsp.chooser:check") | _LEARNED,
-}
-"""By kind of model, or by kind and logic where that logic has engines of its own."""
+class Engine(NamedTuple):
+    name: str
+    function: str
+    """As `module:function`, in the shape that `riata.engines.protocol` describes."""
+    form: str
+    """Of its problems: `graph`, `system` or `network`. The portfolio converts a model of another form."""
+    logics: tuple[str, ...]
+    is_exact: bool = True
+    takes_unbounded: bool = False
+    """Integers and reals."""
 
-ENGINE_NAMES = tuple(dict.fromkeys(["exact", "auto", *(name for row in ENGINES.values() for name in row)]))
-"""What `--engine` takes. `auto` is no engine itself: `riata.routing` sends it to others."""
+
+_ON_PATHS = ("LTL", "INVAR")
+
+ENGINES = [
+    Engine("explicit", "riata.engines.explicit:decide", "graph", ("LTL",)),
+    Engine("explicit", "riata.engines.ctl.checker:decide", "graph", ("CTL",)),
+    Engine("explicit", "riata.engines.fsp.reachability:decide", "network", ("deadlock", "safety")),
+    Engine("explicit", "riata.engines.fsp.progress:decide", "network", ("progress",)),
+    Engine("compositional", "riata.engines.compositional:decide", "graph", ("LTL",)),
+    Engine("bdd", "riata.engines.bdd.checker:decide", "system", (*_ON_PATHS, "CTL")),
+    Engine("bmc", "riata.engines.bounded.sat_unrolling:decide", "system", _ON_PATHS),
+    Engine("smt", "riata.engines.bounded.smt_unrolling:decide", "system", _ON_PATHS, takes_unbounded=True),
+    Engine("approximate", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
+    Engine("xgboost", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
+    Engine("gnn", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
+]
+
+LEARNERS = tuple(engine.name for engine in ENGINES if not engine.is_exact)
+ENGINE_NAMES = tuple(dict.fromkeys(["exact", "auto", *(engine.name for engine in ENGINES)]))
+"""What `--engine` takes. `exact` and `auto` are schedules of the others."""
+
+LISTINGS = {"system": "riata.portfolio.listing", "network": "riata.engines.fsp.listing"}
+"""By form of model: the module that counts its states and writes them out."""
+
+
+def find_engine(name: str, form: str, logic: str) -> Engine | None:
+    return next((e for e in ENGINES if (e.name, e.form) == (name, form) and logic in e.logics), None)
+
+
+def form_of(name: str) -> str:
+    """The form of problem that the engine with this name is made for."""
+    return next(engine.form for engine in ENGINES if engine.name == name)

@@ -18,15 +18,17 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 import numpy as np
 
 import riata
-from riata.engines import compositional, ltl
+from riata.engines import compositional
+from riata.engines.protocol import GraphProblem
 from riata.errors import InternalError, LimitReached
-from riata.evidence.graphs import require_refutation
+from riata.evidence.replay import replay
 from riata.learners.families import random_problem
 from riata.logic.formula import Formula, FormulaBuilder
 from riata.logic.printer import format_formula
-from riata.models.documents import to_document
-from riata.models.kripke import Kripke
+from riata.models.kripke import Kripke, to_document
+from riata.models.model import Property
 from riata.options import Options
+from riata.portfolio.checking import ltl_holds
 from riata.runtime.deadline import Deadline
 from scripts.peers.spot import Spot
 
@@ -37,14 +39,15 @@ _BATCH = 500
 
 
 def explicit(model: Kripke, formula: Formula) -> bool:
-    return ltl.decide(model, formula, Options(engine="explicit", device="cpu"), Deadline(_SECONDS)).holds
+    return ltl_holds(model, formula, Options(engine="explicit", device="cpu"), Deadline(_SECONDS))
 
 
 def splitting(model: Kripke, formula: Formula, **tuning: int) -> bool:
-    decision = compositional.decide(model.total, formula, Options(), Deadline(_SECONDS), **tuning)
-    if decision.lasso is not None:
-        require_refutation(model, formula, decision.lasso)
-    return decision.holds
+    outcome = compositional.decide(GraphProblem(model, formula), Options(), Deadline(_SECONDS), **tuning)
+    if not outcome.holds:
+        prop = Property(text="", logic="LTL", length=formula.length, formula=formula)
+        replay(model, prop, outcome.evidence, Options(), Deadline())
+    return bool(outcome.holds)
 
 
 def unbudgeted(model: Kripke, formula: Formula) -> bool | None:

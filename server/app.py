@@ -9,10 +9,9 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from riata.errors import InternalError, LimitReached, RiataError
 from riata.server import api_routes, context, page_routes
-from riata.server.pool import Overloaded, Pool
+from riata.server.pool import Abandoned, Overloaded, Pool
 from riata.server.queries import error_body
 from riata.server.settings import Settings
-from riata.server.worker import Abandoned
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "

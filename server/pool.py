@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import math
 import queue
 import threading
 from collections import deque
@@ -10,10 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from riata.errors import LimitReached
-from riata.server.worker import Abandoned, Job, NeverBegun, Worker
+from riata.errors import LimitReached, RiataError
+from riata.runtime.deadline import Deadline
+from riata.runtime.supervisor import WATCH_SECONDS, NeverBegun, Worker
+from riata.runtime.worker import Job
 
 _PATIENCE_SECONDS = 0.25
+_WORTH_STOPPING_SECONDS = 2.0
+"""An abandoned job is left this long to end by itself, as a new worker costs about as much."""
 _FAILED_STARTS = 3
 _STOPPING = "the service is stopping"
 _log = logging.getLogger(__name__)
@@ -23,12 +28,16 @@ class Overloaded(Exception):
     """The service cannot take the request now. The text says why."""
 
 
+class Abandoned(Exception):
+    """The client went away, so nobody waits for the answer."""
+
+
 class Pool:
     """`size` workers, each of which runs `warm_up` before it takes a job."""
 
     def __init__(self, size: int, queue_length: int, memory_bytes: int, warm_up: Job) -> None:
         self._size, self._queue_length = size, queue_length
-        self._new_worker = lambda: Worker(warm_up, memory_bytes)
+        self._memory_bytes, self._warm_up = memory_bytes, warm_up
         self._lock = threading.Lock()
         self._started: set[Worker] = set()
         self._warm: set[Worker] = set()
@@ -59,7 +68,7 @@ class Pool:
                 "workers": self._size,
                 "ready": ready,
                 "busy": max(0, ready - len(self._idle)),
-                "compiling": sum(worker.is_compiling for worker in self._warm),
+                "compiling": sum(worker.is_loading for worker in self._warm),
                 "queued": len(self._waiting),
                 "replaced": self._replaced,
             }
@@ -83,13 +92,23 @@ class Pool:
             worker = self._take(abandoned)
             try:
                 with suppress(NeverBegun):
-                    return worker.run(job, seconds, abandoned)
+                    return self._run_on(worker, job, Deadline(seconds), abandoned)
             except LimitReached:
                 if self._closed.is_set():
                     raise Overloaded(_STOPPING) from None
                 raise
             finally:
                 self._offer(worker)
+
+    def _run_on(self, worker: Worker, job: Job, deadline: Deadline, abandoned: Callable[[], bool]) -> Any:
+        def watch() -> None:
+            if deadline.elapsed > _WORTH_STOPPING_SECONDS and abandoned():
+                raise Abandoned
+
+        value = worker.run(job, deadline, self._memory_bytes, watch=watch)
+        if deadline.elapsed > WATCH_SECONDS and worker.grown_bytes() > self._memory_bytes / 2:
+            worker.kill()  # What it has kept would count against the next query.
+        return value
 
     def _take(self, abandoned: Callable[[], bool]) -> Worker:
         ticket: queue.SimpleQueue[Worker] = queue.SimpleQueue()
@@ -140,12 +159,12 @@ class Pool:
 
     def _see_through_one_life(self) -> bool:
         """Start a worker and return when it is dead. False if it never got warm."""
-        worker = self._new_worker()
+        worker = Worker(has_children=True)
         with self._lock:
             self._started.add(worker)
             if self._closed.is_set():
                 worker.kill()
-        if warm := worker.wait_until_warm():
+        if warm := self._warm_up_on(worker):
             with self._lock:
                 self._warm.add(worker)
                 self._failed_starts = 0
@@ -157,3 +176,14 @@ class Pool:
             self._warm.discard(worker)
             self._idle = [other for other in self._idle if other is not worker]
         return warm
+
+    def _warm_up_on(self, worker: Worker) -> bool:
+        try:
+            worker.run(self._warm_up, Deadline(), math.inf)
+        except RiataError as error:
+            if not self._closed.is_set():
+                _log.error("a worker could not warm up: %s", error)
+            worker.kill()
+            return False
+        worker.count_memory_from_here()
+        return True

@@ -12,10 +12,10 @@ from riata import limits
 from riata.errors import InputError, LimitReached, RiataError
 from riata.registry import LEARNERS
 from riata.results import Result
-from riata.server.pool import Pool
+from riata.runtime.worker import Job
+from riata.server.pool import Abandoned, Pool
 from riata.server.queries import Batch, Choices, Identified, Problem, Selection, read
 from riata.server.settings import Settings
-from riata.server.worker import Abandoned, Job
 
 GRACE_SECONDS = 5.0
 """What a job gets beyond its timeout to predict and explain, before it is killed."""

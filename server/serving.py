@@ -19,10 +19,10 @@ from waitress.channel import HTTPChannel
 from waitress.task import ErrorTask
 
 from riata.errors import InputError
+from riata.runtime.worker import Job
 from riata.server.app import create_app, too_large
 from riata.server.pool import Pool
 from riata.server.settings import CORES, Settings
-from riata.server.worker import Job
 
 _SPARE_THREADS = 8
 """For the page, /health and refusals, while every other thread waits for a worker."""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 
 from riata.kernels.atomics import atomic_add
 from riata.kernels.batch.layout import Answers, Batch, problem_at, record_answer
 from riata.kernels.compilation import Array, compiled
 from riata.kernels.compositional.solver import solve_on_cpu
+from riata.runtime.cores import HelperThreads
 
 WORKSPACE = 2**21
 _CLAIM = 16
@@ -41,5 +40,5 @@ def decide_on_cpu(batch: Batch, problems: Array, settings: Array, answers: Answe
     if threads == 1:
         run(0)
     else:
-        with ThreadPoolExecutor(threads) as pool:
+        with HelperThreads(threads) as pool:
             list(pool.map(run, range(threads)))

@@ -28,6 +28,7 @@ from riata.kernels.graphs.frontier import (
 )
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.steps import NONE, Int64s, Step, cpu_loop
+from riata.runtime.cores import all_cores
 
 SMALLEST_SLICE = 2**13
 _LARGEST_SLICE = 2**18
@@ -38,7 +39,7 @@ _BUFFERED_ITEMS = 512
 @functools.cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One for each process, because a forked child inherits no threads."""
-    return ThreadPoolExecutor(cpu_threads(), thread_name_prefix="riata")
+    return ThreadPoolExecutor(all_cores(), thread_name_prefix="riata")
 
 
 class Cpu(Machine):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Generator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +22,7 @@ from riata.kernels.networks.hashing import copy_key, entry_number, hash_key, sam
 from riata.kernels.networks.store import Batch, Store
 from riata.kernels.networks.successors import list_successors
 from riata.kernels.networks.tables import ERROR, Tables
+from riata.runtime.cores import HelperThreads
 
 _LOOK_AHEAD = 32
 _GATHERED_STATES = 128
@@ -171,7 +172,7 @@ def explore(tables: Tables, store: Store) -> Generator[Batch, None, None]:
     explorer = _Explorer(tables, store)
     workers = min(cpu_threads() - 1, _MOST_WORKERS)
     pending: deque[tuple[int, Future[tuple[_Buffer, int, int]]]] = deque()
-    with ThreadPoolExecutor(max(1, workers)) as pool:
+    with HelperThreads(max(1, workers)) as pool:
         while store.expanded < store.count:
             first, size = pending[-1][0] if pending else store.expanded, explorer.slice_states
             while len(pending) < 3 * workers and size > _GATHERED_STATES and first + size <= store.count:

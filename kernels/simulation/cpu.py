@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from riata.kernels.compilation import Array, compiled
 from riata.kernels.devices import cpu_threads
 from riata.kernels.markov.monitors import SATISFIED, START
 from riata.kernels.simulation.sampling import Sampler, draw, stream_of
+from riata.runtime.cores import HelperThreads
 
 _LANES = 32
 _STEPS_WORTH_A_THREAD = 10**5
@@ -21,7 +21,7 @@ def in_threads(work: Callable[[Array], Array], runs: Array, steps: int) -> Array
     threads = min(cpu_threads(), len(runs), 1 + len(runs) * steps // _STEPS_WORTH_A_THREAD)
     if threads <= 1:
         return work(runs)
-    with ThreadPoolExecutor(threads) as pool:
+    with HelperThreads(threads) as pool:
         return np.concatenate(list(pool.map(work, np.array_split(runs, threads))))
 
 

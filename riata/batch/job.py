@@ -11,10 +11,14 @@ from typing import Any
 
 import msgspec
 
+from riata import api
+from riata.batch.rows import OwnProperty, Problem
+from riata.errors import InputError
 from riata.frontends import formats, json_format
+from riata.frontends.digits import outline_digits
 from riata.models.kripke import Kripke
-from riata.models.model import Model, Reading
-from riata.models.outline import MOST_CELLS, Outline, outline_digits, outline_document, outline_kripke
+from riata.models.model import Model, Property, Reading
+from riata.models.outline import MOST_CELLS, Outline, outline_document, outline_kripke
 from riata.options import Options
 
 _MODELS_KEPT = 32
@@ -55,6 +59,16 @@ class Job:
         with _loading:
             return _load(source, self.reading, changed)
 
+    def property_of(self, model: Model, problem: Problem) -> Property:
+        if not isinstance(problem.formula, OwnProperty):
+            return api.properties(model, [problem.formula], self.options)[0]
+        found = api.properties(model, None, self.options, [problem.formula.pattern])
+        if len(found) > 1:
+            raise InputError(
+                f"{problem.formula.pattern!r} matches {len(found)} properties, but a row checks one"
+            )
+        return found[0]
+
     def outline(self, source: Any) -> Outline | None:
         if isinstance(source, bytes):
             return _outline_json(source)
@@ -71,7 +85,7 @@ def forget_models() -> None:
 @functools.lru_cache(maxsize=_MODELS_KEPT)
 def _load(source: bytes | Path, reading: Reading, changed: int | None) -> Model:
     if isinstance(source, Path):
-        return formats.load(source, states=reading.states, target=reading.target)
+        return formats.load(source, states=reading.states, target=reading.target, main=reading.main)
     return formats.from_value(json_format.decode(source.decode(), "model"), reading)
 
 

@@ -18,7 +18,7 @@ from riata.errors import InputError
 from riata.files import file_errors
 
 VERSION = 1
-_MAY_CHANGE = ("device", "timeout", "memory", "progress")
+_MAY_CHANGE = ("device", "timeout", "memory", "jobs", "progress")
 
 
 class Journal:

@@ -22,6 +22,7 @@ def check_many(
     scheduler: str | None = None,
     states: int | None = None,
     target: str | None = None,
+    main: str | None = None,
     **options: Any,
 ) -> Iterator[Result | BadRow]:
     """Yield a result for each problem, in order, reading only a bounded way ahead.
@@ -30,7 +31,7 @@ def check_many(
     that is bad gives a `BadRow`. `progress` is called with the summary so far, the last time with the whole.
     """
     progress = options.pop("progress", None)
-    job = Job(Options(**options), Reading(states=states, target=target))
+    job = Job(Options(**options), Reading(states=states, target=target, main=main))
     available = workers_for(job, scheduler)
 
     def results() -> Iterator[Result | BadRow]:

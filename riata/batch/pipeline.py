@@ -20,7 +20,7 @@ from riata import api
 from riata.batch.job import Job, forget_models
 from riata.batch.rows import BadRow, Problem, Record, Row
 from riata.batch.screening import screen
-from riata.errors import InputError, LimitReached
+from riata.errors import InputError, InternalError, LimitReached
 from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
 from riata.kernels.devices import choose_device, cpu_threads
 from riata.models.kripke import Kripke
@@ -63,9 +63,9 @@ def check_singly(line: int, problem: Problem, job: Job, cancel: threading.Event 
         # Solvers, BDD managers and the CUDA simulator are not made for several threads.
         shares = isinstance(model, Kripke) and options.engine not in ("bdd", "bmc", "smt")
         with nullcontext() if shares and options.device != "cuda" else _one_at_a_time:
-            (prop,) = api.properties(model, [problem.formula], options)
+            prop = job.property_of(model, problem)
             result = api.check_property(model, prop, options, Deadline(options.timeout, None, cancel))
-    except (InputError, LimitReached) as error:
+    except (InputError, InternalError, LimitReached) as error:
         return BadRow(problem.id, line, str(error)).to_dict()
     return {"id": problem.id} | result.to_dict()
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, ClassVar, TextIO
+from typing import Any, ClassVar, NamedTuple, TextIO
 
 import msgspec
 
@@ -27,6 +27,12 @@ _NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
+class OwnProperty(NamedTuple):
+    """In place of a formula: the model's property with this name or number."""
+
+    pattern: str
+
+
 class Problem(msgspec.Struct, gc=False):
     """`model` is JSON as bytes, a digit string, a path or a `Model`."""
 
@@ -37,7 +43,7 @@ class Problem(msgspec.Struct, gc=False):
 
 @dataclass(frozen=True)
 class BadRow:
-    """What a batch gives, in place of a `Result`, for a problem that it cannot read."""
+    """What a batch gives, in place of a `Result`, for a problem that it cannot read or that met a fault in Riata."""
 
     id: Any
     line: int
@@ -91,10 +97,14 @@ def _reread(line: int, text: str) -> Problem | BadRow:
 
 def problem_of_mapping(line: int, row: Any) -> Problem | BadRow:
     identifier = row.get("id", line)
-    for key in ("model", "formula"):
-        if row.get(key) is None:
-            return BadRow(identifier, line, f"the row has no {key}")
-    return Problem(identifier, _snapshot(row["model"]), row["formula"])
+    formula = row.get("formula")
+    if formula is None and row.get("property") is not None:
+        formula = OwnProperty(str(row["property"]))
+    if row.get("model") is None or formula is None:
+        return BadRow(
+            identifier, line, f"the row has no {'model' if row.get('model') is None else 'formula'}"
+        )
+    return Problem(identifier, _snapshot(row["model"]), formula)
 
 
 def _snapshot(model: Any) -> Any:
@@ -129,7 +139,7 @@ def _csv_header(top: list[str], path: Path) -> tuple[int, str, list[str]]:
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             columns = [cell.strip().lower() for cell in cells]
-            if columns.count("model") == columns.count("formula") == 1:
+            if columns.count("model") == (columns.count("formula") or columns.count("property")) == 1:
                 return number, delimiter, columns
     raise InputError("no header names the columns model and formula, once each", str(path))
 

@@ -8,18 +8,23 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from riata import api, limits
+import numpy as np
+
+from riata import limits
 from riata.batch.job import Job
 from riata.batch.rows import BadRow, Problem, Record, Row, problem_of
 from riata.engines import compositional, packed
-from riata.errors import InputError, LimitReached
+from riata.errors import InputError, InternalError, LimitReached
+from riata.evidence.packed import replay_all
 from riata.frontends import formats
+from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.batch.layout import DEAD_ENDS
 from riata.kernels.compositional.solver import HOLDS, STAGES, VIOLATED
 from riata.logic.grammar import PARSED_WITH_UNKNOWN_ATOMS
 from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.models.outline import Outline
+from riata.portfolio.checking import with_question
 from riata.registry import LEARNERS
 from riata.results import Result
 from riata.runtime.deadline import Deadline, clock
@@ -53,12 +58,13 @@ def screen(rows: Sequence[Row], job: Job) -> Screening:
     if options.engine in LEARNERS:
         records = _predict(pending, job)
     elif options.engine in ("exact", "auto", compositional.NAME):
-        records = _decide(pending, job)
+        records = _decide(pending, [line for line, _ in rows], job)
     else:
         return screening
     share = round((clock.now() - started) / max(1, len(records)), 7)
     for index, record in records.items():
-        record["seconds"] = share
+        if "seconds" in record:
+            record["seconds"] = share
         screening.entries[index] = record
     return screening
 
@@ -71,14 +77,14 @@ def _predict(problems: dict[int, Problem], job: Job) -> dict[int, Record]:
     for index, problem in problems.items():
         with suppress(InputError, LimitReached):
             if isinstance(model := job.load(problem.model), Kripke):
-                questions[index] = model, api.properties(model, [problem.formula], job.options)[0]
+                questions[index] = model, job.property_of(model, problem)
     pairs = [model.ltl_problem(prop, job.options, Deadline()) for model, prop in questions.values()]
     try:
         answers = predict_many(pairs, job.options) if pairs else []
     except LimitReached:
         return {}
     return {
-        index: {"id": problems[index].id} | api.with_question(answer, *question).to_dict()
+        index: {"id": problems[index].id} | with_question(answer, *question).to_dict()
         for (index, question), answer in zip(questions.items(), answers, strict=True)
     }
 
@@ -106,12 +112,13 @@ def _outlines(problems: dict[int, Problem], job: Job) -> tuple[list[Outline], di
     return outlines, model_of
 
 
-def _decide(problems: dict[int, Problem], job: Job) -> dict[int, Record]:
+def _decide(problems: dict[int, Problem], lines: list[int], job: Job) -> dict[int, Record]:
     outlines, model_of = _outlines(problems, job)
     if not model_of:
         return {}
     batch, statuses = packed.pack(outlines, list(model_of.values()), [problems[i].formula for i in model_of])
-    answers, on_gpu = packed.decide(batch, job.options.device, threads=1)
+    answers, on_gpu = decide_batch(batch, job.options.device, threads=1)
+    failed = np.flatnonzero(replay_all(batch, answers)).tolist()
     routed = job.options.engine == "auto"
     templates = _templates("exact" if routed else None)
     dead_ends = batch.models.extents[:, DEAD_ENDS].tolist()
@@ -138,6 +145,9 @@ def _decide(problems: dict[int, Problem], job: Job) -> dict[int, Record]:
             record["warnings"] = outline.atom_warnings(parse(problem.formula, outline.atoms).atoms)
         if dead_ends[number]:
             record["warnings"] = [*record["warnings"], outline.dead_end_warning()]
+    for index in map(list(model_of).__getitem__, failed):
+        fault = InternalError("a counterexample failed its replay")
+        records[index] = BadRow(problems[index].id, lines[index], str(fault)).to_dict()
     return records
 
 

@@ -22,6 +22,7 @@ Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time
 Memory = Annotated[float, typer.Option(metavar="GIB", help="The memory that an engine may use.")]
 States = Annotated[int | None, typer.Option(help="The number of states in a digit string; 5 if not given.")]
 Target = Annotated[str | None, typer.Option(metavar="NAME", help="The FSP process to use.")]
+Main = Annotated[str | None, typer.Option(metavar="MODULE", help="SMV: the top module, if it is not main.")]
 Weights = Annotated[str | None, typer.Option(metavar="FOLDER", help="Weights that `riata train` wrote.")]
 ExactLength = Annotated[int, typer.Option(help="With auto: longer formulas go to a learner first.")]
 SettleSeconds = Annotated[float, typer.Option(help="With auto: the exact engine's time after a prediction.")]

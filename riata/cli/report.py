@@ -12,10 +12,14 @@ _FORMULA_WIDTH = 200
 _LONG_TRACE = 400
 
 
+def subject_of(result: Result) -> str:
+    """The formula on one line."""
+    text = printable(" ".join(result.formula.split()))
+    return text if len(text) <= _FORMULA_WIDTH else f"{text[:_FORMULA_WIDTH]}... (length {result.length})"
+
+
 def describe(result: Result) -> list[str]:
-    subject = printable(" ".join(result.formula.split()))
-    if len(subject) > _FORMULA_WIDTH:
-        subject = f"{subject[:_FORMULA_WIDTH]}... (length {result.length})"
+    subject = subject_of(result)
     if result.name and result.name != subject:
         subject = f"{printable(result.name)}: {subject}"
     method = result.engine + (f" ({result.stage})" if result.stage else "")

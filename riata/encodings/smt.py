@@ -16,7 +16,7 @@ from riata.errors import LimitReached
 from riata.runtime.deadline import Deadline
 from riata.system import limits
 from riata.system.interpreter import wrap
-from riata.system.terms import PARTIAL, Term, cone
+from riata.system.terms import PARTIAL, Term, subterms
 from riata.system.transition_system import Variable
 from riata.system.types import BOOLEAN, Type
 
@@ -71,14 +71,14 @@ class SmtTerms:
 
     def value(self, term: int) -> Any:
         """An expression, or for a set a list of members, each with its condition."""
-        for number in cone(self.terms, [term], self._values):
+        for number in subterms(self.terms, [term], self._values):
             self._values[number] = self._translate(self.terms[number])
         return self._values[term]
 
     def failures(self, roots: Iterable[int]) -> dict[int, Expression]:
         """Where each root, and each term below it, has no value."""
         fails: dict[int, Expression] = {}
-        for number in cone(self.terms, roots, enter=lambda term: term.uses & PARTIAL):
+        for number in subterms(self.terms, roots, enter=lambda term: term.uses & PARTIAL):
             term = self.terms[number]
             fails[number] = (
                 self._failure(term, [fails[a] for a in term.args]) if term.uses & PARTIAL else self._false

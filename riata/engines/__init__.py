@@ -1,1 +1,1 @@
-"""Decision methods. Each is a function of the shape `riata.engines.protocol.Engine`."""
+"""Decision methods, one in each module or folder. `protocol` has the shape that they share."""

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from riata.engines.protocol import Decision, Lasso
+from riata.engines.lassos import lasso
+from riata.engines.protocol import GraphProblem, Outcome
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.compositional import solver
@@ -25,22 +26,15 @@ _QUICK_EFFORT = 2**19
 """Work that ends within milliseconds, and so needs no thread to watch the time."""
 
 
-def decide(
-    model: Kripke,
-    formula: Formula,
-    options: Options,
-    deadline: Deadline,
-    **tuning: Any,
-) -> Decision:
+def decide(problem: GraphProblem, options: Options, deadline: Deadline, **tuning: Any) -> Outcome:
     """Splitting doubles its budget until it decides, or meets the limit of time or memory.
 
     `tuning` goes to `solver.make_settings`.
     """
-    work = _solve(model, formula, solver.make_settings(**tuning), options, deadline)
-    lasso = None
+    work, path = _solve(*problem.plain, solver.make_settings(**tuning), options, deadline), None
     if work[solver.OUTCOME] == solver.VIOLATED:
-        lasso = Lasso(work[solver.ANSWER :][: work[solver.LASSO_SIZE]].copy(), int(work[solver.LOOP]))
-    return Decision(lasso, NAME, stage=solver.STAGES[work[solver.STAGE]])
+        path = lasso(work[solver.ANSWER :][: work[solver.LASSO_SIZE]], work[solver.LOOP])
+    return Outcome(path is None, path, stage=solver.STAGES[work[solver.STAGE]])
 
 
 def path_truths(model: Kripke, formula: Formula, options: Options, deadline: Deadline) -> tuple[Array, Array]:

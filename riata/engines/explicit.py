@@ -7,22 +7,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.engines.protocol import Decision, Lasso
+from riata.engines.lassos import lasso
+from riata.engines.protocol import GraphProblem, Outcome
 from riata.kernels.graphs.selection import select_machine
 from riata.kernels.graphs.steps import Graph
 from riata.kernels.product.emptiness import find_accepting_run
 from riata.kernels.product.layout import Product
 from riata.kernels.product.letters import find_letters
-from riata.logic.formula import Formula
 from riata.logic.translation import translate
-from riata.models.kripke import Kripke
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 
-ENGINE = "explicit"
 
-
-def decide(model: Kripke, formula: Formula, options: Options, deadline: Deadline) -> Decision:
+def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+    model, formula = problem.plain
     atoms = set(formula.atoms)
     columns = [column for column, atom in enumerate(model.atoms) if atom in atoms]
     letters, examples = find_letters(model.labels, columns, deadline)
@@ -32,5 +30,5 @@ def decide(model: Kripke, formula: Formula, options: Options, deadline: Deadline
     machine = select_machine(options.device, len(model.indices) * len(automaton.transitions), deadline)
     product = Product(Graph(model.indptr, model.indices), letters, automaton.to_arrays())
     run = find_accepting_run(machine, product, model.initial, options.memory_bytes)
-    lasso = None if run is None else Lasso(np.concatenate(run).astype(np.int32), len(run.prefix))
-    return Decision(lasso, ENGINE, machine.device, f"{automaton.strength} automaton")
+    path = None if run is None else lasso(np.concatenate(run), len(run.prefix))
+    return Outcome(path is None, path, device=machine.device, stage=f"{automaton.strength} automaton")

@@ -1,53 +1,80 @@
-"""The two shapes of an engine: on any model, and on a Kripke structure with an LTL formula."""
+"""What an engine is given, and what it returns.
+
+An engine is a function `(problem, options, deadline) -> Outcome`, which may raise `LimitReached`.
+`riata.registry` says which problems it takes. It never replays, reports or falls back by itself.
+"""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
 
-from riata.options import Options
-from riata.results import Result
-from riata.runtime.deadline import Deadline
+from riata.logic.formula import Formula
+from riata.logic.unrolling import unroll_bounds
+from riata.results import Prediction
 
 if TYPE_CHECKING:
-    from riata.kernels.compilation import Array
-    from riata.logic.formula import Formula
     from riata.models.kripke import Kripke
-
-
-class Engine(Protocol):
-    """Decides one property of the kinds of model for which `riata.registry` lists it.
-
-    It replays a counterexample before it returns one, and may raise `LimitReached` for `unknown`.
-    """
-
-    def __call__(self, model: Any, prop: Any, options: Options, deadline: Deadline, /) -> Result: ...
-
-
-class Lasso(NamedTuple):
-    """The path that runs through `states` and then repeats from position `loop`."""
-
-    states: Array
-    loop: int
+    from riata.models.model import Property
+    from riata.models.networks.model import NetworkModel
+    from riata.system.transition_system import System
 
 
 @dataclass(frozen=True)
-class Decision:
-    """A complete method's answer: a lasso that refutes the formula, or None for a proof that it holds."""
+class GraphProblem:
+    """The evidence is a `Path`."""
 
-    lasso: Lasso | None
-    engine: str
-    device: str = "cpu"
-    stage: str | None = None
+    form: ClassVar[str] = "graph"
+    kripke: Kripke
+    formula: Formula
+    logic: str = "LTL"
+
+    @cached_property
+    def plain(self) -> tuple[Kripke, Formula]:
+        """The same problem with no dead ends and no bounds."""
+        return self.kripke.total, unroll_bounds(self.formula)
+
+
+@dataclass(frozen=True)
+class SystemProblem:
+    """The evidence is a `Trace`. Atoms, triggers and hints are terms of the system."""
+
+    form: ClassVar[str] = "system"
+    system: System
+    formula: Formula
+    logic: str
+    triggers: Sequence[tuple[str, int]] = ()
+    hints: Sequence[int] = ()
+    kept: dict[str, Any] = field(default_factory=dict)
+    """What an engine keeps for the next problem on the same system."""
+
+
+@dataclass(frozen=True)
+class NetworkProblem:
+    """The evidence is a `Run`."""
+
+    form: ClassVar[str] = "network"
+    model: NetworkModel
+    prop: Property
 
     @property
-    def holds(self) -> bool:
-        return self.lasso is None
+    def logic(self) -> str:
+        return self.prop.logic
 
 
-class LtlMethod(Protocol):
-    """Decides a formula with no bounds on a structure with no dead ends, or raises `LimitReached`."""
-
-    def __call__(
-        self, model: Kripke, formula: Formula, options: Options, deadline: Deadline, /
-    ) -> Decision: ...
+@dataclass(frozen=True)
+class Outcome:
+    holds: bool | None
+    """True only from a complete method, False only with evidence, and otherwise None."""
+    evidence: Any = None
+    engine: str | None = None
+    """The portfolio fills this in, unless the engine chose among several."""
+    device: str = "cpu"
+    stage: str | None = None
+    reason: str | None = None
+    """Why it is undecided."""
+    prediction: Prediction | None = None
+    warnings: Sequence[str] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)

@@ -1,26 +1,44 @@
-"""The check that every lasso passes before it leaves the library. It shares no code with any search."""
+"""Replaying a path of a Kripke structure."""
 
 from __future__ import annotations
 
 import numpy as np
 
-from riata.engines.protocol import Lasso
 from riata.errors import InternalError
+from riata.evidence.kleene import require_false
 from riata.evidence.lassos import holds_on_lasso
 from riata.kernels.compilation import Array, compiled
-from riata.logic.formula import Formula
-from riata.models.kripke import Kripke
+from riata.models.kripke import Kripke, Path
+from riata.models.model import Property
+from riata.options import Options
+from riata.results import Counterexample
+from riata.runtime.deadline import Deadline
+
+NO_LOOP = -1
+
+
+def replay(model: Kripke, prop: Property, path: Path, options: Options, deadline: Deadline) -> Counterexample:
+    assert prop.formula is not None
+    states, loop = np.array(path.states, np.int32), None if path.loop is None else int(path.loop)
+    if not is_path_of(model.indptr, model.indices, model.initial, states, NO_LOOP if loop is None else loop):
+        raise InternalError("a counterexample was not a path of the model")
+    word = model.valuation(prop.formula.atoms, states)
+    if prop.logic == "CTL" or loop is None:
+        require_false(prop.formula, prop.logic, word, loop, deadline, path.is_partial and prop.logic == "CTL")
+    elif holds_on_lasso(prop.formula, word, loop):
+        raise InternalError("a counterexample did not refute the formula")
+    return Counterexample([model.step(state) for state in states.tolist()], loop)
 
 
 @compiled(allocates=False)
-def is_lasso_of(indptr: Array, indices: Array, initial: Array, states: Array, loop: int) -> bool:
-    """Whether the lasso starts at an initial state and follows transitions, or stays at a dead end."""
+def is_path_of(indptr: Array, indices: Array, initial: Array, states: Array, loop: int) -> bool:
+    """Whether the path starts at an initial state and follows transitions, or stays at a dead end."""
     started = False
     for state in initial:
-        started |= 0 <= loop < len(states) and state == states[0]
+        started |= len(states) > 0 and NO_LOOP <= loop < len(states) and state == states[0]
     if not started:
         return False
-    for position in range(len(states)):
+    for position in range(len(states) - (loop == NO_LOOP)):
         source, target = states[position], states[position + 1 if position + 1 < len(states) else loop]
         follows = indptr[source] == indptr[source + 1] and source == target
         for edge in range(indptr[source], indptr[source + 1]):
@@ -28,12 +46,3 @@ def is_lasso_of(indptr: Array, indices: Array, initial: Array, states: Array, lo
         if not follows:
             return False
     return True
-
-
-def require_refutation(model: Kripke, formula: Formula, lasso: Lasso) -> None:
-    """Raise `InternalError` unless the lasso is a path of the model on which the formula is false."""
-    states = np.array(lasso.states, np.int32)
-    if not is_lasso_of(model.indptr, model.indices, model.initial, states, int(lasso.loop)):
-        raise InternalError("a counterexample was not a path of the model")
-    if holds_on_lasso(formula, model.valuation(formula.atoms, states), lasso.loop):
-        raise InternalError("a counterexample did not refute the formula")

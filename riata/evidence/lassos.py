@@ -1,7 +1,7 @@
 """The meaning of a formula on a lasso, straight from the definitions (Markey and Schnoebelen 2003).
 
-This is the judge of every counterexample. It shares no code with any search, and reads the formula as
-it was written: nothing is rewritten, shared or unrolled.
+It is compiled, for the long formulas of Kripke structures and batches, and takes future operators only.
+It shares no code with any search, and reads the formula as it was written: nothing is rewritten or unrolled.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ import numpy as np
 
 from riata.kernels.compilation import Array, allocating_subroutine, compiled, subroutine
 from riata.kernels.operators import BOUND, FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
-from riata.logic.formula import Formula
+from riata.logic.formula import PAST, QUANTIFIERS, Formula, uses
 
 _NEVER = 2**40
 
@@ -148,6 +148,6 @@ def _checked(formula: Formula, word: Array, loop: int) -> Array:
     word = np.array(word, np.bool_, order="C")
     if word.ndim != 2 or word.shape[1] != len(formula.atoms) or not 0 <= loop < len(word):
         raise ValueError("a lasso needs a column for each atom and a loop inside it")
-    if np.isin(formula.array[:, OPERATOR], (Op.ALL_PATHS.value, Op.SOME_PATH.value)).any():
-        raise ValueError("a path quantifier has no meaning on a single lasso")
+    if uses(formula, QUANTIFIERS + PAST):
+        raise ValueError("a path quantifier or a past operator needs the evaluator in three values")
     return word

@@ -11,11 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from riata.evidence.kleene import FALSE, TRUE
 from riata.explanation.phrases import Phrases
-from riata.explanation.prefixes import FALSE, TRUE
 from riata.kernels.compilation import Array
-from riata.logic.formula import Formula, Op
-from riata.logic.syntax import UNBOUNDED
+from riata.logic.formula import UNBOUNDED, Formula, Op
 
 _CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.XOR, Op.IFF)
 

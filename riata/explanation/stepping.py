@@ -8,9 +8,9 @@ from itertools import islice
 from typing import Literal
 
 from riata.errors import InputError, LimitReached
-from riata.frontends.fsp.fluents import initially_true, steps_of
-from riata.frontends.fsp.model import FspModel
 from riata.kernels.networks.tables import ERROR
+from riata.models.networks.fluents import initially_true, steps_of
+from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move, Network, Vector
 from riata.options import Options
 from riata.results import Step
@@ -44,7 +44,7 @@ class Position:
 
 
 def process_graph(
-    model: FspModel, options: Options, deadline: Deadline, most_states: int = 50
+    model: NetworkModel, options: Options, deadline: Deadline, most_states: int = 50
 ) -> ProcessGraph | None:
     """The target's states and transitions, or None if it has more than `most_states` states."""
     found = _explore(model.network(options, deadline), most_states, deadline)
@@ -52,7 +52,7 @@ def process_graph(
 
 
 def walk(
-    model: FspModel, choices: Sequence[int], options: Options, deadline: Deadline, most_states: int = 50
+    model: NetworkModel, choices: Sequence[int], options: Options, deadline: Deadline, most_states: int = 50
 ) -> Position:
     """Make each choice in turn, from the initial state."""
     network = model.network(options, deadline)

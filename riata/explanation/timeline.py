@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riata.errors import LimitReached
+from riata.evidence.kleene import OPEN, TRUE, truth_on_path
 from riata.evidence.lassos import truth_on_lasso
 from riata.explanation.causes import Cause, Causes
 from riata.explanation.phrases import Phrases
-from riata.explanation.prefixes import OPEN, TRUE, truth_on_prefix
 from riata.kernels.compilation import Array
 from riata.logic.formula import Formula
 from riata.logic.unrolling import unroll_bounds
@@ -40,7 +40,7 @@ def timeline(formula: Formula, word: Array, loop: int | None, kind: str = "kripk
     if formula.length * len(word) > cells or room < _FEWEST_ROWS:
         raise LimitReached("the run and the formula are too long for a timeline")
     if loop is None:
-        truth = truth_on_prefix(formula, word)
+        truth = np.array(truth_on_path(formula, word, None))
     else:
         truth = truth_on_lasso(formula, word, loop) * np.uint8(TRUE)
     if truth[formula.root, 0] == OPEN:

@@ -12,27 +12,27 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from pkgutil import resolve_name
 from typing import NamedTuple
 
 import numpy as np
 
-from riata.dispatch import run_engine
-from riata.engines import ltl
-from riata.errors import LimitReached, RiataError
+from riata.errors import LimitReached
 from riata.explanation.phrases import Phrases
-from riata.logic.formula import Formula, FormulaBuilder, Op
+from riata.logic.formula import Formula, FormulaBuilder, Node, Op
+from riata.logic.polarity import polarities
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
+from riata.models.systems import SystemProperty
 from riata.options import Options
+from riata.portfolio import checking
 from riata.runtime.deadline import Deadline
 
 MAX_CHECKS = 200
 MAX_WARNINGS = 3
 _FREE_ATOMS = 6
 """Up to this many atoms, the formula is also tried on the structure that allows every run."""
-_OWN_SEARCHES = {"smv": "riata.engines.symbolic.chooser:vacuity_warnings"}
-"""For kinds of model whose properties are not held as a `Formula`."""
+_ATOMS_TRIED = 20
+"""Of a formula on a transition system."""
 Holds = Callable[[Formula], bool]
 
 
@@ -49,10 +49,13 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
     exact = replace(options, engine="exact", explain=False)
     found: list[str] = []
     try:
-        if model.kind in _OWN_SEARCHES:
-            return list(resolve_name(_OWN_SEARCHES[model.kind])(model, prop, exact, deadline))
         if prop.formula is None:
             return []
+        if isinstance(prop, SystemProperty):
+            found.extend(
+                _idle_atoms(prop.formula, partial(_holds, model, replace(prop, triggers=()), exact, deadline))
+            )
+            return found
         holds = partial(_holds, model, prop, exact, deadline)
         for warning in _idle_parts(prop.formula, holds, Phrases(prop.formula, model.kind), deadline):
             found.append(warning)
@@ -60,17 +63,27 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
                 break
         if not found and prop.logic != "CTL" and _is_valid(prop.formula, exact, deadline):
             found.append("vacuous truth: the formula holds on every model, so it says nothing about this one")
-    except (RiataError, MemoryError) as limit:
+    except (LimitReached, MemoryError) as limit:
         if not found:
             found.append(f"the search for parts that never matter stopped early: {str(limit) or 'no memory'}")
     return found
 
 
 def _holds(model: Model, prop: Property, options: Options, deadline: Deadline, formula: Formula) -> bool:
-    result = run_engine(model, replace(prop, formula=formula), options, deadline)
-    if not result.exact:
-        raise LimitReached(result.reason)
-    return result.holds
+    return checking.holds(model, replace(prop, formula=formula), options, deadline)
+
+
+def _idle_atoms(formula: Formula, holds: Holds) -> Iterator[str]:
+    """Try each atom that has one polarity, in all its places at once."""
+    signs = set(polarities(formula))
+    atoms = [number for number, node in enumerate(formula.nodes) if node.op is Op.ATOM]
+    for atom in atoms[:_ATOMS_TRIED]:
+        if (worst := (atom, False) in signs) != ((atom, True) in signs):
+            array = formula.array.copy()
+            array[atom] = Node(Op.TRUE if worst else Op.FALSE)
+            if holds(Formula(array, formula.atoms).subformula(formula.root)):
+                text = formula.atoms[formula.nodes[atom].left][:200]
+                yield f"vacuous: it still holds with {str(worst).upper()} in place of {text}"
 
 
 def _idle_parts(formula: Formula, holds: Holds, phrases: Phrases, deadline: Deadline) -> Iterator[str]:
@@ -148,4 +161,4 @@ def _is_valid(formula: Formula, options: Options, deadline: Deadline) -> bool:
     labels = (states[:, None] >> np.arange(atoms)) & 1 == 1
     indptr = np.arange(len(states) + 1) * len(states)
     every_run = Kripke(indptr, np.tile(states, len(states)), states, labels, formula.atoms)
-    return ltl.decide(every_run, formula, options, deadline).holds
+    return checking.ltl_holds(every_run, formula, options, deadline)

@@ -9,15 +9,25 @@ import numpy as np
 from riata.errors import InputError
 from riata.models.kripke import Kripke
 from riata.models.model import Reading
+from riata.models.outline import Outline
 
 ATOMS = ("p", "q", "r")
 DEFAULT_STATES = 5
+_DIGIT_NAMES = [str(digit) for digit in range(10)]
 
 
 def read(text: str, reading: Reading) -> Kripke:
     labels, ends = decode(text, reading.states)
     table = np.reshape(labels, (-1, len(ATOMS)))
     return Kripke.from_edges(len(table), np.reshape(ends, (-1, 2)), [0], table, ATOMS)
+
+
+def outline_digits(text: str, states: int | None) -> Outline | None:
+    try:
+        labels, edges = decode(text, states)
+    except InputError:
+        return None
+    return Outline(_DIGIT_NAMES[: len(labels) // len(ATOMS)], ATOMS, bytes(labels), edges, [0])
 
 
 def decode(text: str, states: int | None) -> tuple[list[bool], list[int]]:

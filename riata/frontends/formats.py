@@ -46,9 +46,11 @@ def is_digit_string(text: str) -> bool:
     return text.strip().isascii() and text.strip().isdigit()
 
 
-def load(model: Any, *, states: int | None = None, target: str | None = None) -> Model:
+def load(
+    model: Any, *, states: int | None = None, target: str | None = None, main: str | None = None
+) -> Model:
     """A model from a path, or from anything that `from_value` takes."""
-    reading = Reading(states=states, target=target)
+    reading = Reading(states=states, target=target, main=main)
     if isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model)):
         path = Path(model)
         entry = _format_of(path, "read")
@@ -69,17 +71,21 @@ def from_value(value: Any, reading: Reading | None = None) -> Model:
     if not isinstance(value, Mapping):
         raise InputError("a model is a mapping, or a digit string in quotes")
     if "format" not in value or "transitions" in value:
-        from riata.models.documents import from_document
+        from riata.models.kripke import from_document
 
         return from_document(value)
     if value["format"] not in TEXT_FORMATS:
         raise InputError(f"a model's format is one of {', '.join(TEXT_FORMATS)}")
-    for key, kind in (("text", str), ("target", str | None), ("states", int | None)):
+    for key, kind in (("text", str), ("target", str | None), ("main", str | None), ("states", int | None)):
         if not isinstance(value.get(key), kind):
             raise InputError(f"a model's {key!r} must be {'a whole number' if key == 'states' else 'text'}")
     states, target = value.get("states", reading.states), value.get("target") or reading.target
     text = value["text"].removeprefix("\ufeff")
-    return _read(FORMATS[value["format"]], text, Reading(source="model", states=states, target=target))
+    return _read(
+        FORMATS[value["format"]],
+        text,
+        Reading(source="model", states=states, target=target, main=value.get("main") or reading.main),
+    )
 
 
 def files_of(path: Path) -> list[Path]:

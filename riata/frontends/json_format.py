@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from riata.errors import InputError
-from riata.models.documents import DocumentError, from_document, to_document
-from riata.models.kripke import Kripke
+from riata.models.documents import DocumentError
+from riata.models.kripke import Kripke, from_document, to_document
 from riata.models.model import Reading
 
 

@@ -9,8 +9,8 @@ import yaml
 
 from riata import limits
 from riata.errors import InputError
-from riata.models.documents import DocumentError, from_document, to_document
-from riata.models.kripke import Kripke
+from riata.models.documents import DocumentError
+from riata.models.kripke import Kripke, from_document, to_document
 from riata.models.model import Reading
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)

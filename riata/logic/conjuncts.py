@@ -1,4 +1,4 @@
-"""A formula as a conjunction of smaller ones, found by pushing `!`, `G` and `X` through the top of it."""
+"""A formula as a conjunction of smaller ones, found by pushing `!`, `G`, `AG` and `X` through its top."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ _DISTRIBUTING = {
     (Op.NEXT, True): Op.NEXT,
     (Op.NEXT, False): Op.NEXT,
 }
+_EVERYWHERE = ((Op.ALL_PATHS, Op.ALWAYS, True), (Op.SOME_PATH, Op.EVENTUALLY, False))
 
 
 def conjuncts(formula: Formula) -> list[Formula]:
@@ -34,8 +35,11 @@ def conjuncts(formula: Formula) -> list[Formula]:
             pending.append((node.left, not positive, context))
         elif signs := _CONJUNCTIONS.get((node.op, positive)):
             pending += [(node.right, signs[1], context), (node.left, signs[0], context)]
-        elif (node.op, positive) in _DISTRIBUTING and len(context) < _DEEPEST_CONTEXT:
-            pending.append((node.left, positive, (_DISTRIBUTING[node.op, positive], *context)))
+        elif node.operands and (node.op, builder.nodes[node.left].op, positive) in _EVERYWHERE:
+            pending.append((builder.nodes[node.left].left, positive, (Op.ALWAYS, Op.ALL_PATHS)))
+        elif (outer := _DISTRIBUTING.get((node.op, positive))) and len(context) < _DEEPEST_CONTEXT:
+            repeats = outer is Op.ALWAYS and context[:1] == (outer,)
+            pending.append((node.left, positive, context if repeats else (outer, *context)))
         else:
             part = number if positive else builder.add(Op.NOT, number)
             for op in context:

@@ -1,7 +1,9 @@
 """Formulas as flat trees: a list of nodes in which operands come before their operator.
 
 Every pass over a formula is a loop over that list, so depth costs no stack, and kernels take the
-same nodes as an array (`riata.kernels.operators` has the layout).
+same nodes as an array (`riata.kernels.operators` has the layout). One type serves LTL, with past and
+bounded operators, and CTL, where a quantifier stands over each temporal operator. An atom is a label, or
+a term of a transition system.
 """
 
 from __future__ import annotations
@@ -9,16 +11,41 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from riata.kernels.compilation import Array
-from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, Op
+from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, OPERATOR, Op
 
-__all__ = ["Formula", "FormulaBuilder", "Node", "Op"]
+__all__ = ["Formula", "FormulaBuilder", "Node", "Op", "TermAtom"]
+
+QUANTIFIERS = (Op.ALL_PATHS, Op.SOME_PATH)
+CONNECTIVES = (Op.NOT, Op.AND, Op.OR, Op.XOR, Op.IMPLIES, Op.IFF)
+PAST = tuple(op for op in Op if op >= Op.YESTERDAY)
+TEMPORAL = tuple(op for op in Op if op >= FIRST_UNARY and op not in QUANTIFIERS + CONNECTIVES)
+UNBOUNDED = {
+    Op.BOUNDED_EVENTUALLY: Op.EVENTUALLY,
+    Op.BOUNDED_ALWAYS: Op.ALWAYS,
+    Op.BOUNDED_UNTIL: Op.UNTIL,
+    Op.BOUNDED_ONCE: Op.ONCE,
+    Op.BOUNDED_HISTORICALLY: Op.HISTORICALLY,
+    Op.BOUNDED_SINCE: Op.SINCE,
+}
 
 _OPS = tuple(Op)
+_IS_UNARY = tuple(op < FIRST_BINARY or Op.YESTERDAY <= op < Op.SINCE for op in Op)
+
+
+class TermAtom(str):
+    """An atom that is a Boolean term of a transition system. As text it is how the term was written."""
+
+    term: int
+
+    def __new__(cls, text: str, term: int = 0) -> TermAtom:
+        atom = super().__new__(cls, text)
+        atom.term = term
+        return atom
 
 
 class Node(NamedTuple):
@@ -33,14 +60,14 @@ class Node(NamedTuple):
     def operands(self) -> tuple[int, ...]:
         if self.op < FIRST_UNARY:
             return ()
-        return (self.left,) if self.op < FIRST_BINARY else (self.left, self.right)
+        return (self.left,) if _IS_UNARY[self.op] else (self.left, self.right)
 
 
 @dataclass(frozen=True, eq=False)
 class Formula:
     """A temporal formula. A parsed one has a node per operator and atom; a built one shares equal nodes."""
 
-    array: Array
+    array: NDArray[Any]
     atoms: tuple[str, ...]
 
     @cached_property
@@ -57,8 +84,7 @@ class Formula:
         return len(self.array)
 
     def negated(self) -> Formula:
-        negation = np.array([Node(Op.NOT, self.root)], np.int32)
-        return Formula(np.concatenate([self.array, negation]), self.atoms)
+        return applied(Op.NOT, self)
 
     def subformula(self, node: int) -> Formula:
         return _extract(self.nodes, self.atoms, node)
@@ -81,7 +107,7 @@ class FormulaBuilder:
         self.nodes: list[Node] = []
         self.atoms: list[str] = []
         self._node_numbers: dict[Node, int] = {}
-        self._atom_nodes: dict[str, int] = {}
+        self._atom_nodes: dict[str | int, int] = {}
 
     def add(self, op: Op, left: int = -1, right: int = -1, bound: int = 0) -> int:
         node = Node(op, left, right, bound)
@@ -94,10 +120,14 @@ class FormulaBuilder:
         return self.add(Op.TRUE if value else Op.FALSE)
 
     def atom(self, name: str) -> int:
-        if name not in self._atom_nodes:
-            self._atom_nodes[name] = self.add(Op.ATOM, len(self.atoms))
+        """Atoms are told apart by their text, so a second term with the same text gets a number added."""
+        key = name.term if isinstance(name, TermAtom) else name
+        if key not in self._atom_nodes:
+            while isinstance(name, TermAtom) and name in self._atom_nodes:
+                name = TermAtom(f"{name} #{len(self.atoms)}", name.term)
+            self._atom_nodes[key] = self._atom_nodes[name] = self.add(Op.ATOM, len(self.atoms))
             self.atoms.append(name)
-        return self._atom_nodes[name]
+        return self._atom_nodes[key]
 
     def join(self, op: Op, operands: Iterable[int]) -> int:
         """The conjunction (`Op.AND`) or disjunction (`Op.OR`) of any number of nodes."""
@@ -111,15 +141,38 @@ class FormulaBuilder:
         left, right, *_ = [*(copies[operand] for operand in node.operands), -1, -1]
         return self.add(node.op, left, right, node.bound)
 
-    def include(self, formula: Formula) -> int:
+    def copies(self, formula: Formula) -> list[int]:
+        """Add all nodes of `formula`, and return their numbers here."""
         copies: list[int] = []
         for node in formula.nodes:
             copies.append(self.copy_node(formula, node, copies))
-        return copies[-1]
+        return copies
+
+    def include(self, formula: Formula) -> int:
+        return self.copies(formula)[-1]
 
     def build(self, root: int) -> Formula:
         """The formula under `root`, with only the nodes and atoms that it uses."""
         return _extract(self.nodes, self.atoms, root)
+
+
+def uses(formula: Formula, operators: Iterable[Op]) -> bool:
+    return not set(formula.array[:, OPERATOR].tolist()).isdisjoint(operators)
+
+
+def temporal_nodes(formula: Formula) -> list[bool]:
+    """For each node, whether it has a temporal operator in it."""
+    temporal: list[bool] = []
+    for node in formula.nodes:
+        temporal.append(node.op in TEMPORAL or any(temporal[operand] for operand in node.operands))
+    return temporal
+
+
+def applied(op: Op, formula: Formula) -> Formula:
+    """The formula under one more unary operator."""
+    return Formula(
+        np.concatenate([formula.array, np.array([Node(op, formula.root)], np.int32)]), formula.atoms
+    )
 
 
 def _extract(nodes: list[Node] | tuple[Node, ...], atoms: list[str] | tuple[str, ...], root: int) -> Formula:

@@ -12,13 +12,12 @@ from riata import limits
 from riata.errors import InputError
 from riata.kernels.compilation import Array
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR
-from riata.logic.formula import Formula, Op
+from riata.logic.formula import QUANTIFIERS, Formula, Op
 from riata.logic.grammar import parse_into
 from riata.logic.lexer import END, KIND, START
 from riata.logic.syntax import Fault, code_points
 
 _SOURCE = "formula"
-_QUANTIFIERS = (Op.ALL_PATHS, Op.SOME_PATH)
 _STATE_OPERATORS = (Op.FALSE, Op.TRUE, Op.ATOM, Op.NOT, Op.AND, Op.OR, Op.XOR, Op.IMPLIES, Op.IFF)
 _ENGLISH = {"and": "&", "or": "|", "not": "!", "implies": "->", "until": "U", "always": "G"}
 _ENGLISH |= {"eventually": "F", "next": "X"}
@@ -62,14 +61,14 @@ def parse(text: str, labels: Iterable[str] = (), logic: str = "ltl") -> Formula:
 
 def _misplaced_in_ctl(formula: Formula, positions: Array) -> dict[int, str]:
     """The position of each operator that CTL does not allow where it stands, and what is wrong."""
-    quantified = {node.left for node in formula.nodes if node.op in _QUANTIFIERS}
+    quantified = {node.left for node in formula.nodes if node.op in QUANTIFIERS}
     misplaced = {}
     for number, node in enumerate(formula.nodes):
-        temporal = node.op not in _STATE_OPERATORS + _QUANTIFIERS
+        temporal = node.op not in _STATE_OPERATORS + QUANTIFIERS
         if temporal and number not in quantified:
             message = "in CTL a temporal operator stands directly under A or E, as in AG p or E[p U q]"
             misplaced[int(positions[number])] = message
-        elif node.op in _QUANTIFIERS and formula.nodes[node.left].op in _STATE_OPERATORS + _QUANTIFIERS:
+        elif node.op in QUANTIFIERS and formula.nodes[node.left].op in _STATE_OPERATORS + QUANTIFIERS:
             message = "A and E need a temporal operator directly under them, as in AG p or E[p U q]"
             misplaced[int(positions[number])] = message
     return misplaced

@@ -4,10 +4,14 @@ from __future__ import annotations
 
 import re
 
-from riata.logic.formula import Formula, Node, Op
-from riata.logic.syntax import GROUPS_LEFT, PRECEDENCE, SPELLINGS, TIGHTEST, UNBOUNDED
+from riata.logic.formula import UNBOUNDED, Formula, Node, Op
+from riata.logic.syntax import GROUPS_LEFT, PRECEDENCE, SPELLINGS, TIGHTEST
 
 _KEYWORDS = {spelling for spellings in SPELLINGS.values() for spelling in spellings}
+_SIGNS = {op: spellings[0] for op, spellings in SPELLINGS.items()}
+# Only SMV's grammar reads these.
+_SIGNS |= {Op.YESTERDAY: "Y", Op.WEAK_YESTERDAY: "Z", Op.ONCE: "O", Op.HISTORICALLY: "H"}
+_SIGNS |= {Op.SINCE: "S", Op.TRIGGERED: "T"}
 _PLAIN_ATOM = re.compile(r"(?![FGXAE])\w[\w.]*", re.ASCII)
 
 
@@ -43,8 +47,8 @@ def format_formula(formula: Formula, node: int | None = None, *, bracketed: bool
 def symbol(node: Node) -> str:
     """How the node's operator or constant is written."""
     if node.op in UNBOUNDED:
-        return f"{SPELLINGS[UNBOUNDED[node.op]][0]}<={node.bound}"
-    return SPELLINGS[node.op][0]
+        return f"{_SIGNS[UNBOUNDED[node.op]]}<={node.bound}"
+    return _SIGNS[node.op]
 
 
 def format_atom(name: str) -> str:

@@ -38,18 +38,21 @@ SPELLINGS: dict[int, list[str]] = {
 }
 """The first spelling of each operator is the one that is printed."""
 
-UNBOUNDED = {
-    Op.BOUNDED_EVENTUALLY: Op.EVENTUALLY,
-    Op.BOUNDED_ALWAYS: Op.ALWAYS,
-    Op.BOUNDED_UNTIL: Op.UNTIL,
-}
-
 _LOOSEST_FIRST = [
     [Op.IMPLIES, Op.IFF],
     [Op.OR],
     [Op.XOR],
     [Op.AND],
-    [Op.UNTIL, Op.RELEASE, Op.WEAK_UNTIL, Op.STRONG_RELEASE, Op.BOUNDED_UNTIL],
+    [
+        Op.UNTIL,
+        Op.RELEASE,
+        Op.WEAK_UNTIL,
+        Op.STRONG_RELEASE,
+        Op.BOUNDED_UNTIL,
+        Op.SINCE,
+        Op.TRIGGERED,
+        Op.BOUNDED_SINCE,
+    ],
 ]
 TIGHTEST = len(_LOOSEST_FIRST) + 1
 PRECEDENCE = np.array(

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from riata.errors import InputError
-from riata.models.documents import DocumentError, from_document
-from riata.models.kripke import Kripke
+from riata.models.documents import DocumentError
+from riata.models.kripke import Kripke, from_document
 from riata.models.notices import nearest
 from riata.models.validation import distinct_names
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from riata import limits
 from riata.errors import InputError
-from riata.models.kripke import Kripke
 from riata.models.notices import nearest
 
 Place = tuple[str | int, ...]
@@ -25,7 +24,8 @@ class DocumentError(InputError):
         self.place = place
 
 
-def from_document(document: Any) -> Kripke:
+def arguments_of(document: Any) -> dict[str, Any]:
+    """The keywords of `Kripke.from_edges` that make this structure."""
     if not isinstance(document, Mapping):
         raise DocumentError("a model is a mapping with the keys states, initial and transitions")
     for key in ("states", "initial", "transitions"):
@@ -41,22 +41,8 @@ def from_document(document: Any) -> Kripke:
         raise DocumentError("the model has no initial state", ("initial",))
     starts = [_state(name, numbers, ("initial", index)) for index, name in enumerate(initial)]
     edges, weights = _transitions(_items(document["transitions"], ("transitions",)), numbers)
-    return Kripke.from_edges(len(numbers), edges, starts, labels, atoms, names=numbers, probabilities=weights)
-
-
-def to_document(model: Kripke) -> dict[str, Any]:
-    names = [model.name(state) for state in range(model.states)]
-    labels: list[list[str]] = [[] for _ in names]
-    for state, atom in np.argwhere(model.labels).tolist():
-        labels[state].append(model.atoms[atom])
-    columns = [[names[state] for state in ends.tolist()] for ends in (model.sources(), model.indices)]
-    if model.probabilities is not None:
-        columns.append(model.probabilities.tolist())
-    return {
-        "states": dict(zip(names, labels, strict=True)),
-        "initial": [names[state] for state in model.initial],
-        "transitions": [list(transition) for transition in zip(*columns, strict=True)],
-    }
+    structure = {"states": len(numbers), "edges": edges, "initial": starts, "probabilities": weights}
+    return structure | {"labels": labels, "atoms": atoms, "names": numbers}
 
 
 def _items(value: Any, place: Place) -> list[Any]:

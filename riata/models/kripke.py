@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +14,7 @@ from riata.kernels.compilation import Array
 from riata.logic.formula import Formula
 from riata.logic.parser import parse
 from riata.models import validation
+from riata.models.documents import arguments_of
 from riata.models.model import Model, Property
 from riata.models.notices import dead_end_warning, unknown_atoms_warnings
 from riata.options import Options
@@ -21,6 +22,15 @@ from riata.results import ModelInfo, Step
 from riata.runtime.deadline import Deadline
 
 Labels = Mapping[str, ArrayLike] | ArrayLike
+
+
+class Path(NamedTuple):
+    """It runs through `states`, and then repeats from position `loop` or ends if that is None."""
+
+    states: Array
+    loop: int | None
+    is_partial: bool = False
+    """It only names the initial state in which a CTL formula fails, though a path could show more."""
 
 
 class Kripke(Model):
@@ -33,6 +43,7 @@ class Kripke(Model):
     """
 
     kind = "kripke"
+    form = "graph"
 
     def __init__(
         self,
@@ -103,8 +114,6 @@ class Kripke(Model):
 
         `initial` lists nodes; without it, those with a true `initial` attribute are initial.
         """
-        from riata.models.documents import from_document
-
         if initial is None:
             initial = [node for node, chosen in graph.nodes(data="initial") if chosen]
         names = validation.distinct_names(map(str, graph), "nodes", len(graph))
@@ -195,3 +204,23 @@ class Kripke(Model):
 
     def __repr__(self) -> str:
         return f"<Kripke: {self.states} states, {len(self.indices)} transitions, {len(self.atoms)} atoms>"
+
+
+def from_document(document: Any) -> Kripke:
+    """From the mapping of `states`, `initial` and `transitions` that JSON and YAML hold."""
+    return Kripke.from_edges(**arguments_of(document))
+
+
+def to_document(model: Kripke) -> dict[str, Any]:
+    names = [model.name(state) for state in range(model.states)]
+    labels: list[list[str]] = [[] for _ in names]
+    for state, atom in np.argwhere(model.labels).tolist():
+        labels[state].append(model.atoms[atom])
+    columns = [[names[state] for state in ends.tolist()] for ends in (model.sources(), model.indices)]
+    if model.probabilities is not None:
+        columns.append(model.probabilities.tolist())
+    return {
+        "states": dict(zip(names, labels, strict=True)),
+        "initial": [names[state] for state in model.initial],
+        "transitions": [list(transition) for transition in zip(*columns, strict=True)],
+    }

@@ -5,15 +5,14 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import Any, ClassVar
 
+from riata.logic.formula import Formula
 from riata.options import Options
+from riata.registry import LISTINGS
 from riata.results import ModelInfo
 from riata.runtime.deadline import Deadline
-
-if TYPE_CHECKING:
-    from riata.logic.formula import Formula
-    from riata.models.kripke import Kripke
+from riata.runtime.loading import resolve
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,13 +36,20 @@ class Reading:
     """The number of states in a digit string."""
     target: str | None = None
     """The FSP process to use."""
+    main: str | None = None
+    """The top module of an SMV program."""
 
 
 class Model(ABC):
-    """A finite-state system. Methods raise `InputError` for bad input and `LimitReached` at a limit."""
+    """A finite-state system. Methods raise `InputError` for bad input and `LimitReached` at a limit.
+
+    A model holds no search: `info`, `to_kripke` and `ltl_problem` call the one that is registered for its form.
+    """
 
     kind: ClassVar[str]
-    """The key under which `riata.dispatch` lists this model's engines."""
+    """The language whose notation suits it."""
+    form: ClassVar[str]
+    """`graph`, `system` or `network`: what engines make of it."""
 
     def properties(self, options: Options) -> Sequence[Property]:
         """The properties written in the model, in order."""
@@ -57,17 +63,20 @@ class Model(ABC):
         """What is worth saying whichever engine runs, and costs no search to find."""
         return ()
 
-    @abstractmethod
     def info(self, options: Options, deadline: Deadline) -> ModelInfo:
         """Count the reachable part."""
+        return self._list("info", options, deadline)
 
-    @abstractmethod
-    def to_kripke(self, options: Options, deadline: Deadline) -> Kripke:
-        """The model's states written out, for `riata convert` and for pictures."""
+    def to_kripke(self, options: Options, deadline: Deadline) -> Any:
+        """The model's states written out as a `Kripke`, for `riata convert` and for pictures."""
+        return self._list("to_kripke", options, deadline)
 
-    @abstractmethod
-    def ltl_problem(self, prop: Property, options: Options, deadline: Deadline) -> tuple[Kripke, Formula]:
-        """A Kripke structure and an LTL formula that holds on it just when the property holds here.
+    def ltl_problem(self, prop: Property, options: Options, deadline: Deadline) -> tuple[Any, Formula]:
+        """A `Kripke` and an LTL formula that holds on it just when the property holds here.
 
         Raises `LimitReached`, with the reason, for a property that has no such form.
         """
+        return self._list("ltl_problem", prop, options, deadline)
+
+    def _list(self, function: str, *arguments: Any) -> Any:
+        return resolve(f"{LISTINGS[self.form]}:{function}")(self, *arguments)

@@ -11,15 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.errors import InputError
-from riata.frontends import digits
 from riata.models.kripke import Kripke
 from riata.models.notices import dead_end_warning, unknown_atoms_warnings
 
 MOST_CELLS = 10_000
 """The most transitions, states, and states × atoms in an outline."""
-
-_DIGIT_NAMES = [str(digit) for digit in range(10)]
 
 
 class Outline(NamedTuple):
@@ -64,14 +60,6 @@ def outline_document(
         return None
     labels = bytes([atom in labels for labels in states.values() for atom in atoms])
     return Outline(list(states), tuple(atoms), labels, edges, starts)
-
-
-def outline_digits(text: str, states: int | None) -> Outline | None:
-    try:
-        labels, edges = digits.decode(text, states)
-    except InputError:
-        return None
-    return Outline(_DIGIT_NAMES[: len(labels) // len(digits.ATOMS)], digits.ATOMS, bytes(labels), edges, [0])
 
 
 def outline_kripke(model: Kripke) -> Outline | None:

@@ -1,20 +1,21 @@
 """Time limits, for Python loops and for compiled ones.
 
 Time spent compiling or loading code does not count, so the first check after an install gets as much
-time as every later one. Compiled code cannot read a clock or see Ctrl-C: `Deadline.supervise` runs it
+time as every later one. Each thread has a clock of its own for that, which it shares only with the
+threads that help it. Compiled code cannot read a clock or see Ctrl-C: `Deadline.supervise` runs it
 beside a watcher that raises a flag for it to poll.
 """
 
 from __future__ import annotations
 
+import copy
 import math
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
-
-import numpy as np
 
 from riata.errors import LimitReached
 
@@ -30,6 +31,10 @@ class WorkClock:
         self._pauses = 0
         self._paused_at = 0.0
         self._lost = 0.0
+
+    @property
+    def is_paused(self) -> bool:
+        return self._pauses > 0
 
     def now(self) -> float:
         with self._lock:
@@ -56,7 +61,28 @@ class WorkClock:
             self.resume()
 
 
-clock = WorkClock()
+class _ThreadClocks:
+    """The calling thread's clock. A helper thread shares it by running in a copy of the context."""
+
+    def __init__(self) -> None:
+        self._own: ContextVar[WorkClock] = ContextVar("clock")
+
+    def own(self) -> WorkClock:
+        return self._own.get(None) or self.detach()
+
+    def detach(self) -> WorkClock:
+        """From now on, this thread's pauses extend no deadline that exists already."""
+        self._own.set(fresh := WorkClock())
+        return fresh
+
+    def now(self) -> float:
+        return self.own().now()
+
+    def paused(self) -> AbstractContextManager[None]:
+        return self.own().paused()
+
+
+clock = _ThreadClocks()
 
 
 class Deadline:
@@ -68,14 +94,15 @@ class Deadline:
         progress: Callable[[str], None] | None = None,
         cancel: threading.Event | None = None,
     ) -> None:
-        self._cancel = cancel
+        self._cancels: tuple[threading.Event, ...] = () if cancel is None else (cancel,)
         self.seconds = math.inf if seconds is None else seconds
         self._progress = progress
-        self._started = clock.now()
+        self._clock = clock.own()
+        self._started = self._clock.now()
 
     @property
     def elapsed(self) -> float:
-        return clock.now() - self._started
+        return self._clock.now() - self._started
 
     @property
     def remaining(self) -> float:
@@ -83,16 +110,35 @@ class Deadline:
 
     @property
     def expired(self) -> bool:
-        return self.elapsed >= self.seconds or (self._cancel is not None and self._cancel.is_set())
+        return self.elapsed >= self.seconds or any(map(threading.Event.is_set, self._cancels))
 
     def check(self) -> None:
         """Raise `LimitReached` if the time is up."""
         if self.expired:
-            raise self._time_is_up()
+            raise self.limit()
 
-    def within(self, seconds: float) -> Deadline:
-        """A deadline that ends after `seconds`, or with this one if that is sooner."""
-        return Deadline(min(seconds, self.remaining), self._progress, self._cancel)
+    def within(self, seconds: float, cancel: threading.Event | None = None) -> Deadline:
+        """A deadline that ends after `seconds` or on `cancel`, or with this one if that is sooner."""
+        inner = self.renewed(min(seconds, self.remaining))
+        inner._cancels += () if cancel is None else (cancel,)
+        return inner
+
+    def renewed(self, seconds: float) -> Deadline:
+        """A deadline that ends after `seconds`, even past this one, and is cancelled with it."""
+        later = copy.copy(self)
+        later.seconds, later._started = seconds, self._clock.now()
+        return later
+
+    @contextmanager
+    def holding(self, lock: threading.Lock | threading.RLock) -> Iterator[None]:
+        """Hold a lock on work that properties share. Waiting for it does not count."""
+        with self._clock.paused():
+            while not lock.acquire(timeout=_WATCH_SECONDS):
+                self.check()
+        try:
+            yield
+        finally:
+            lock.release()
 
     def report(self, activity: str) -> None:
         """Tell whoever shows progress what the work is doing now."""
@@ -106,6 +152,8 @@ class Deadline:
         The work releases the GIL, polls it with `kernels.atomics.stop_requested`, and may then return
         anything: what interrupted work returns is thrown away.
         """
+        import numpy as np  # not at the top, as a worker process starts sooner without it
+
         self.check()
         stop = np.zeros(1, np.int32)
         returned: list[T] = []
@@ -117,7 +165,7 @@ class Deadline:
             except BaseException as error:
                 raised.append(error)
 
-        worker = threading.Thread(target=run, daemon=True)
+        worker = threading.Thread(target=copy_context().run, args=(run,), daemon=True)
         worker.start()
         try:
             while worker.is_alive() and not self.expired:
@@ -127,10 +175,11 @@ class Deadline:
             stop[0] = 1
         if not in_time:
             worker.join()
-            raise self._time_is_up()
+            raise self.limit()
         if raised:
             raise raised[0]
         return returned[0]
 
-    def _time_is_up(self) -> LimitReached:
+    def limit(self) -> LimitReached:
+        """The error that says that the time is up."""
         return LimitReached(f"the time limit of {self.seconds:.3g} s was reached")

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from riata.system.terms import PARTIAL, Term, cone
+from riata.system.terms import PARTIAL, Term, subterms
 from riata.system.transition_system import Variable, show
 from riata.system.types import Type
 
@@ -50,6 +50,12 @@ def _contains(members: list[Any], value: Any) -> bool:
         else member == value
         for member in members
     )
+
+
+def choose_member(value: Any, preferred: Any) -> Any:
+    """One member of a set: the preferred one if it is there."""
+    members = _members(value)
+    return preferred if _contains(members, preferred) else next(iter(_each(members)))
 
 
 def _each(members: list[Any]) -> Iterable[Any]:
@@ -96,7 +102,7 @@ class Interpreter:
 
     def __init__(self, terms: Sequence[Term], variables: Sequence[Variable], roots: Iterable[int]) -> None:
         self._terms, self._variables = terms, variables
-        numbers = cone(terms, roots)
+        numbers = subterms(terms, roots)
         self._constants = {n: _constant(terms[n]) for n in numbers if terms[n].op in ("const", "..")}
         self.reads = [
             (n, terms[n].value, terms[n].op == "next") for n in numbers if terms[n].op in ("var", "next")

@@ -11,25 +11,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from riata.frontends.smv.linear import Signed, is_conjunction, polarities, signed_operands
-from riata.system.terms import FALSE, TEMPORAL, TRUE, Term, Terms
+from riata.logic.formula import PAST, Formula, Op
+from riata.logic.polarity import Signed, is_conjunction, polarities, signed_operands
+from riata.system.propositions import propositions
+from riata.system.terms import FALSE, TRUE
 from riata.system.transition_system import System, Variable
 from riata.system.types import BOOLEAN
 
-_DUALS = {
-    "X": "X",
-    "U": "V",
-    "V": "U",
-    "F": "G",
-    "G": "F",
-    "Y": "Z",
-    "Z": "Y",
-    "S": "T",
-    "T": "S",
-    "O": "H",
-    "H": "O",
-}
-_AS_BINARY = {"F": ("U", TRUE), "G": ("V", FALSE), "O": ("S", TRUE), "H": ("T", FALSE)}
+_DUALS = {Op.NEXT: Op.NEXT, Op.EVENTUALLY: Op.ALWAYS, Op.UNTIL: Op.RELEASE, Op.WEAK_UNTIL: Op.STRONG_RELEASE}
+_DUALS |= {Op.YESTERDAY: Op.WEAK_YESTERDAY, Op.ONCE: Op.HISTORICALLY, Op.SINCE: Op.TRIGGERED}
+_DUALS |= {dual: op for op, dual in _DUALS.items()}
+_AS_BINARY = {Op.EVENTUALLY: (Op.UNTIL, TRUE), Op.ALWAYS: (Op.RELEASE, FALSE)}
+_AS_BINARY |= {Op.ONCE: (Op.SINCE, TRUE), Op.HISTORICALLY: (Op.TRIGGERED, FALSE)}
 
 
 class Tableau(NamedTuple):
@@ -53,17 +46,18 @@ class Tableau(NamedTuple):
         )
 
 
-def violations(terms: Terms, system: System, formula: int, compassion: Sequence[tuple[int, int]]) -> Tableau:
-    builder = _Builder(terms, system)
+def violations(system: System, formula: Formula, compassion: Sequence[tuple[int, int]]) -> Tableau:
+    """For an LTL formula with no bounds."""
+    terms, builder, plain = system.terms, _Builder(system), propositions(formula, system.terms)
     meaning: dict[Signed, int] = {}
-    for number, positive in polarities(terms, formula, positive=False):
-        term = terms[number]
-        if term.uses & TEMPORAL:
-            operands = [meaning[signed] for signed in signed_operands(term, positive)]
-            meaning[number, positive] = builder.expand(term, positive, operands)
+    for number, positive in polarities(formula, positive=False):
+        if number in plain:
+            meaning[number, positive] = plain[number] if positive else terms.negation(plain[number])
         else:
-            meaning[number, positive] = number if positive else terms.negation(number)
-    root = builder.claim(meaning[formula, False])[0]
+            node = formula.nodes[number]
+            operands = [meaning[signed] for signed in signed_operands(node, positive)]
+            meaning[number, positive] = builder.expand(node.op, positive, operands)
+    root = builder.claim(meaning[formula.root, False])[0]
     for request, response in compassion:
         builder.oblige(request, response)
     claims = [now for now, _ in builder.claims.values()]
@@ -74,32 +68,32 @@ def violations(terms: Terms, system: System, formula: int, compassion: Sequence[
 
 
 class _Builder:
-    def __init__(self, terms: Terms, system: System) -> None:
-        self._terms, self._logic = terms, terms.logic
-        self.product = System(list(system.variables))
+    def __init__(self, system: System) -> None:
+        self._logic = system.terms.logic
+        self.product = System(system.terms, list(system.variables))
         self.initial: list[int] = []
         self.transition: list[int] = []
         self.justice: list[int] = []
         self.claims: dict[int, tuple[int, int]] = {}
         self.is_cosafe = True
 
-    def expand(self, term: Term, positive: bool, operands: list[int]) -> int:
-        """A condition on one move under which the term holds with this sign."""
-        op, logic = term.op, self._logic
-        if op == "!":
+    def expand(self, op: Op, positive: bool, operands: list[int]) -> int:
+        """A condition on one move under which the operator holds with this sign."""
+        logic = self._logic
+        if op is Op.NOT:
             return operands[0]
-        if op in ("&", "|", "->"):
+        if op in (Op.AND, Op.OR, Op.IMPLIES):
             return logic("&" if is_conjunction(op, positive) else "|", *operands)
-        if op in ("xor", "xnor", "<->"):
+        if op in (Op.XOR, Op.IFF):
             left, not_left, *right = operands
-            alike, unlike = right if (op != "xor") == positive else right[::-1]
+            alike, unlike = right if (op is Op.IFF) == positive else right[::-1]
             return logic("|", logic("&", left, alike), logic("&", not_left, unlike))
         op = op if positive else _DUALS[op]
-        if op == "X":
+        if op is Op.NEXT:
             return self.claim(operands[0])[1]
         if op in _AS_BINARY:
             op, operands = _AS_BINARY[op][0], [_AS_BINARY[op][1], *operands]
-        return self._future(op, *operands) if op in "UV" else self._past(op, operands)
+        return self._past(op, operands) if op in PAST else self._future(op, *operands)
 
     def claim(self, meaning: int) -> tuple[int, int]:
         """The monitor, now and next, that claims this condition."""
@@ -112,24 +106,28 @@ class _Builder:
         self.transition.append(logic("->", stopped, logic("&", later, logic("!", request))))
         self.justice.append(logic("|", stopped, response))
 
-    def _future(self, op: str, left: int, right: int) -> int:
+    def _future(self, op: Op, left: int, right: int) -> int:
         now, later = monitor = self._monitor()
-        meaning = self._unfolded(op == "U", left, right, later)
+        meaning = self._unfolded(op in (Op.UNTIL, Op.WEAK_UNTIL), left, right, later)
         self._bind(meaning, monitor)
-        if op == "U":
-            self.justice.append(self._logic("->", now, right))
-        self.is_cosafe &= op == "U"
+        if is_strong := op in (Op.UNTIL, Op.STRONG_RELEASE):
+            goal = right if op is Op.UNTIL else self._logic("&", left, right)
+            self.justice.append(self._logic("->", now, goal))
+        self.is_cosafe &= is_strong
         return meaning
 
-    def _past(self, op: str, operands: list[int]) -> int:
+    def _past(self, op: Op, operands: list[int]) -> int:
         before, remembered = self._monitor()
-        self.initial.append(before if op in "ZT" else self._logic("!", before))
-        meaning = before if op in "YZ" else self._unfolded(op == "S", operands[0], operands[1], before)
-        self.transition.append(self._logic("->", remembered, operands[0] if op in "YZ" else meaning))
+        self.initial.append(before if op in (Op.WEAK_YESTERDAY, Op.TRIGGERED) else self._logic("!", before))
+        if op in (Op.YESTERDAY, Op.WEAK_YESTERDAY):
+            self.transition.append(self._logic("->", remembered, operands[0]))
+            return before
+        meaning = self._unfolded(op is Op.SINCE, operands[0], operands[1], before)
+        self.transition.append(self._logic("->", remembered, meaning))
         return meaning
 
-    def _unfolded(self, is_least: bool, left: int, right: int, again: int) -> int:
-        outer, inner = "|&" if is_least else "&|"
+    def _unfolded(self, like_until: bool, left: int, right: int, again: int) -> int:
+        outer, inner = "|&" if like_until else "&|"
         return self._logic(outer, right, self._logic(inner, left, again))
 
     def _bind(self, meaning: int, monitor: tuple[int, int]) -> tuple[int, int]:
@@ -140,4 +138,4 @@ class _Builder:
     def _monitor(self) -> tuple[int, int]:
         number = len(self.product.variables)
         self.product.variables.append(Variable("monitor", BOOLEAN))
-        return self.product.read(self._terms, number), self.product.read(self._terms, number, shifted=True)
+        return self.product.read(number), self.product.read(number, shifted=True)

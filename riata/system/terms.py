@@ -1,20 +1,19 @@
 """Typed expressions as one table in which operands come before their operator and equal terms are shared.
 
-Terms keep the source's operators. Names are resolved, arrays are taken apart, and `next` stands only on
+`interpreter` has the table of operators and their meaning. Names are resolved, arrays are taken apart, and `next` stands only on
 variables. A term is known by its number, and every pass is a loop over rising numbers.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from riata.errors import InputError
-from riata.frontends.smv.syntax import TEMPORAL_OPERATORS
 from riata.system import limits
 from riata.system.types import BOOLEAN, Type, enumeration
 
-STATE, INPUT, NEXT, TEMPORAL, PARTIAL = 1, 2, 4, 8, 16
+STATE, INPUT, NEXT, PARTIAL = 1, 2, 4, 8
 """What a term or any of its operands uses. A partial term may have no value, as `x / y` may."""
 
 FALSE, TRUE = 0, 1
@@ -39,8 +38,6 @@ class Terms(list[Term]):
     def add(
         self, op: str, args: Sequence[int], type: Type = BOOLEAN, value: Any = None, uses: int = 0
     ) -> int:
-        if op in TEMPORAL_OPERATORS:
-            uses |= TEMPORAL
         for operand in args:
             uses |= self[operand].uses
         term = Term(op, tuple(args), type, value, uses)
@@ -51,11 +48,26 @@ class Terms(list[Term]):
             self.append(term)
         return number
 
+    def include(
+        self,
+        source: Sequence[Term],
+        roots: Iterable[int],
+        variables: Mapping[int, int],
+        copies: dict[int, int],
+    ) -> list[int]:
+        """Add terms of another table, with their variables renumbered. `copies` records what is here."""
+        roots = list(roots)
+        for number in subterms(source, roots, copies):
+            op, args, type, value, uses = source[number]
+            value = variables[value] if op in ("var", "next") else value
+            copies[number] = self.add(op, [copies[operand] for operand in args], type, value, uses)
+        return [copies[root] for root in roots]
+
     def constant(self, value: int | str) -> int:
         return self.add("const", (), enumeration([value]), value)
 
     def logic(self, op: str, *args: int) -> int:
-        """A connective or temporal operator."""
+        """A connective on Booleans."""
         return self.add(op, args)
 
     def negation(self, term: int) -> int:
@@ -70,7 +82,7 @@ class Terms(list[Term]):
         return joined
 
 
-def cone(
+def subterms(
     terms: Sequence[Term],
     roots: Iterable[int],
     known: Container[int] = (),
@@ -89,10 +101,14 @@ def cone(
     return sorted(found)
 
 
-def skeleton(terms: Sequence[Term], formula: int) -> list[int]:
-    """A formula's temporal part and its atoms, which are its largest terms with no temporal operator."""
-    return cone(terms, [formula], enter=lambda term: term.uses & TEMPORAL)
-
-
-def atoms(terms: Sequence[Term], formula: int) -> list[int]:
-    return [number for number in skeleton(terms, formula) if not terms[number].uses & TEMPORAL]
+def conjuncts(terms: Sequence[Term], roots: Iterable[int]) -> list[int]:
+    """The same conjunction, split as far as it goes."""
+    pending, seen, parts = list(roots)[::-1], {TRUE}, []
+    while pending:
+        if (number := pending.pop()) not in seen:
+            seen.add(number)
+            if terms[number].op == "&":
+                pending += reversed(terms[number].args)
+            else:
+                parts.append(number)
+    return parts

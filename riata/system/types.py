@@ -1,4 +1,4 @@
-"""SMV's types. A numeric type carries an interval that holds every value an expression can take."""
+"""The types of terms. A numeric type carries an interval that holds every value an expression can take."""
 
 from __future__ import annotations
 

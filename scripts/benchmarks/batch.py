@@ -13,8 +13,7 @@ from riata.engines import packed
 from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.compositional.solver import OUTCOME, VIOLATED
 from riata.learners.families import random_problem
-from riata.models.documents import to_document
-from riata.models.kripke import Kripke
+from riata.models.kripke import Kripke, to_document
 from riata.models.outline import outline_kripke
 from scripts.measuring import RIATA, best_of, best_run, print_row
 from scripts.peers.spot import Spot

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 import numpy as np
 
 import riata
-from riata.engines.ltl import decide
 from riata.learners.families import random_problem
 from riata.learners.prediction import predict_many
 from riata.learners.problems import Problem
 from riata.learners.stored import has_libraries
 from riata.options import Options
+from riata.portfolio.checking import ltl_holds
 from riata.runtime.deadline import Deadline
 from scripts.measuring import best_of, print_row
 from scripts.peers.spot import Spot
@@ -42,7 +42,7 @@ def _measure(name: str, problems: Sequence[Problem], sample: Sequence[Problem]) 
         print_row(*row, beside, f"{median / batched:.1f}×", "5×")
     else:
         print_row(*row, "Spot is not installed", "", "5×")
-    exact = best_of(lambda: [decide(*each, Options(), Deadline()) for each in problems], 2)[0]
+    exact = best_of(lambda: [ltl_holds(*each, Options(), Deadline()) for each in problems], 2)[0]
     exact /= len(problems)
     print_row(*row, f"exact, one by one, mean {_milliseconds(exact)}", f"{exact / batched:.1f}×", "")
     print_row(name, "XGBoost, single, median", _milliseconds(_single(sample, "xgboost")), "", "", "")

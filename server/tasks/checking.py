@@ -8,8 +8,8 @@ from typing import Any
 from riata import api
 from riata.models.model import Model, Property
 from riata.options import Options
+from riata.portfolio.routing import route
 from riata.results import Result
-from riata.routing import route
 from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
 from riata.server.settings import Settings

@@ -10,8 +10,8 @@ from riata.explanation import stepping
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
 from riata.explanation.timeline import timeline as run_timeline
 from riata.frontends.fsp.model import FspModel
-from riata.frontends.fsp.properties import Assertion
 from riata.models.model import Property
+from riata.models.networks.properties import Assertion
 from riata.options import Options
 from riata.results import Counterexample
 from riata.runtime.deadline import Deadline

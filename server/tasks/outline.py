@@ -10,7 +10,7 @@ from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
 from riata.options import Options
-from riata.routing import route
+from riata.portfolio.routing import route
 from riata.server.queries import Draft, error_body
 from riata.server.settings import Settings
 from riata.server.tasks.checking import asked

@@ -4,32 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from riata.errors import LimitReached
+from riata.evidence.kleene import TRUE
+from riata.evidence.systems import word_of
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
 from riata.explanation.timeline import timeline as run_timeline
-from riata.frontends.smv.kripke_view import core_formula
-from riata.frontends.smv.model import SmvModel
-from riata.frontends.smv.specifications import Specification
+from riata.logic.formula import PAST, Formula, uses
+from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
+from riata.models.model import Property
+from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.results import Counterexample
 from riata.runtime.deadline import Deadline
 from riata.server.tasks import pictures
-from riata.system.transition_system import show_count
+from riata.system.transition_system import Trace, show_count
 
 
-def bracketed(model: SmvModel, prop: Specification) -> str | None:
-    if prop.logic == "LTL" and prop.term is not None:
-        with suppress(LimitReached):
-            formula, _ = core_formula(model.terms, prop.term, prop.wording)
-            return Phrases(formula, model.kind, WRITTEN_OUT)[formula.root]
-    return None
+def bracketed(model: SystemModel, prop: Property) -> str | None:
+    formula = _future_formula(prop)
+    return None if formula is None else Phrases(formula, model.kind, WRITTEN_OUT)[formula.root]
 
 
-def picture(model: SmvModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
+def picture(model: SystemModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
     if trace is None:
         return pictures.picture(_diagram(_states_of(model, options)))
     visited = [model.state_name(step.values or {}) for step in trace.steps]
@@ -41,12 +42,27 @@ def picture(model: SmvModel, trace: Counterexample | None, options: Options) -> 
     return pictures.picture(_diagram(graph), [numbers[name] for name in visited], trace.loop) | extent
 
 
-def timeline(model: SmvModel, prop: Specification, trace: Counterexample) -> dict[str, Any] | None:
-    found = model.lasso_word(prop, trace)
-    return None if found is None else run_timeline(*found, trace.loop, model.kind)
+def timeline(model: SystemModel, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
+    if trace.loop is None or (formula := _future_formula(prop)) is None:
+        return None
+    rows = [step.values or {} for step in trace.steps]
+    variables = model.system.variables
+    steps = [
+        [Fraction(row[v.name]) if v.type.kind == "real" else row[v.name] for v in variables] for row in rows
+    ]
+    word = word_of(model.system, formula, Trace(steps, trace.loop)) == TRUE
+    return run_timeline(formula, word, trace.loop, model.kind)
 
 
-def _states_of(model: SmvModel, options: Options) -> Kripke:
+def _future_formula(prop: Property) -> Formula | None:
+    """An LTL formula with no past, without the bounds, which SMV spells in its own way."""
+    if prop.logic == "LTL" and prop.formula is not None and not uses(prop.formula, PAST):
+        with suppress(LimitReached):
+            return unroll_bounds(prop.formula)
+    return None
+
+
+def _states_of(model: SystemModel, options: Options) -> Kripke:
     deadline = Deadline(pictures.SECONDS)
     if (states := model.info(options, deadline).states) > pictures.MAX_EXPLORED_STATES:
         raise LimitReached(f"the model has {show_count(states)} reachable states")

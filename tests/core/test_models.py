@@ -8,7 +8,7 @@ from scipy import sparse
 
 import riata
 from riata import Kripke, limits
-from riata.models.documents import to_document
+from riata.models.kripke import to_document
 
 DIGITS = "0000100100101110110122124303243"
 DOCUMENT = {

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from riata.errors import InputError, InternalError, LimitReached
+from riata.runtime.worker import Job
 from riata.server.app import create_app
-from riata.server.pool import Overloaded, Pool
+from riata.server.pool import Abandoned, Overloaded, Pool
 from riata.server.settings import Settings
-from riata.server.worker import Abandoned, Job
 
 PID = Job("os:getpid", ())
 MEMORY = 100 * 2**20

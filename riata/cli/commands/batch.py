@@ -37,6 +37,7 @@ def batch(
     memory: flags.Memory = DEFAULTS.memory,
     states: flags.States = None,
     target: flags.Target = None,
+    main: flags.Main = None,
     weights: flags.Weights = None,
     exact_length: flags.ExactLength = DEFAULTS.exact_length,
     settle_seconds: flags.SettleSeconds = DEFAULTS.settle_seconds,
@@ -60,7 +61,7 @@ def batch(
         bound=bound,
         fair_choice=fair_choice,
     )
-    job = Job(options, Reading(states=states, target=target), problems.absolute().parent)
+    job = Job(options, Reading(states=states, target=target, main=main), problems.absolute().parent)
     try:
         with progress("starting (a first run also compiles Riata's kernels)") as report:
             summary = check_file(problems, output, job, resume=resume, scheduler=scheduler, progress=report)

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
-from riata.cli.report import describe
 from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, print_json, progress
+from riata.errors import InternalError
 from riata.options import Options
 
 commands = typer.Typer()
@@ -22,7 +23,15 @@ def check(
     formulas: Annotated[
         list[str] | None, typer.Option("--formula", "-f", help="A formula to check; may be repeated.")
     ] = None,
+    patterns: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--property", metavar="NAME", help="Only those with this name, number or glob; may be repeated."
+        ),
+    ] = None,
     as_json: flags.Json = False,
+    junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")] = None,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="The cores to use; all if not given.")] = None,
     logic: flags.Logic = DEFAULTS.logic,
     engine: flags.Engine = DEFAULTS.engine,
     device: flags.Device = DEFAULTS.device,
@@ -43,6 +52,7 @@ def check(
     stats: Annotated[bool, typer.Option("--stats", help="SMV: show BDD sizes by iteration.")] = False,
     bound: flags.Bound = None,
     target: flags.Target = None,
+    main: flags.Main = None,
     fair_choice: flags.FairChoice = True,
     default_progress: Annotated[
         bool, typer.Option("--default-progress", help="FSP: also check that every action keeps occurring.")
@@ -53,6 +63,8 @@ def check(
     Exits with 0 if all are proved, 1 if one is refuted, 2 on bad input, and otherwise 3.
     """
     from riata import api
+    from riata.cli.junit import require_writable, write_report
+    from riata.cli.verdicts import Verdicts
 
     options = Options(
         engine=engine,
@@ -60,6 +72,7 @@ def check(
         device=device,
         timeout=timeout,
         memory=memory,
+        jobs=jobs,
         explain=explain,
         exact_length=exact_length,
         settle_seconds=settle_seconds,
@@ -72,17 +85,32 @@ def check(
         fair_choice=fair_choice,
         default_progress=default_progress,
     )
+    if junit:
+        require_writable(junit, Path(model))
     with progress("reading the model (a first run also compiles Riata's kernels)"):
-        loaded = api.load(model, states=states, target=target)
-        properties = api.properties(loaded, formulas or None, options)
-    results = []
-    for number, prop in enumerate(properties, 1):
-        with progress(f"checking property {number} of {len(properties)}") as report:
-            results.append(api.check_property(loaded, prop, replace(options, progress=report)))
-        if not as_json:
-            print("\n".join(describe(results[-1])), flush=True)
-    if as_json:
-        print_json({"results": [result.to_dict() for result in results]})
+        loaded = api.load(model, states=states, target=target, main=main)
+        verdicts = Verdicts(loaded, api.properties(loaded, formulas or None, options, patterns), options)
+
+    def report(fault: InternalError | None = None) -> None:
+        if as_json and not fault:
+            print_json({"results": [result.to_dict() for result in verdicts.results]})
+        if junit:
+            write_report(junit, model, verdicts.results, verdicts.unfinished, fault)
+
+    try:
+        verdicts.collect(printing=not as_json)
+    except KeyboardInterrupt:
+        report()
+        print(
+            f"interrupted, with {len(verdicts.unfinished)} of {len(verdicts.results)} left unchecked",
+            file=sys.stderr,
+        )
+        raise
+    except InternalError as fault:
+        report(fault)
+        raise
+    report()
+    results = verdicts.results
     if any(result.exact and not result.holds for result in results):
         raise typer.Exit(REFUTED)
     raise typer.Exit(PROVED if all(result.holds for result in results) else UNDECIDED)

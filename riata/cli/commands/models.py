@@ -22,6 +22,7 @@ def info(
     as_json: flags.Json = False,
     states: flags.States = None,
     target: flags.Target = None,
+    main: flags.Main = None,
     device: flags.Device = DEFAULTS.device,
     timeout: flags.Timeout = None,
     memory: flags.Memory = DEFAULTS.memory,
@@ -30,7 +31,7 @@ def info(
     from riata import api
 
     with progress("exploring the model") as report:
-        loaded = api.load(model, states=states, target=target)
+        loaded = api.load(model, states=states, target=target, main=main)
         counts = asdict(api.info(loaded, device=device, timeout=timeout, memory=memory, progress=report))
     sys.set_int_max_str_digits(0)  # a symbolic count may have thousands of digits
     if as_json:
@@ -48,6 +49,7 @@ def convert(
     output: Annotated[Path, typer.Argument(metavar="OUT", help="A .json, .yaml, .npz, .dot or .smv file.")],
     states: flags.States = None,
     target: flags.Target = None,
+    main: flags.Main = None,
     timeout: flags.Timeout = None,
     memory: flags.Memory = DEFAULTS.memory,
 ) -> None:
@@ -55,5 +57,5 @@ def convert(
     from riata import api
 
     with progress("converting the model") as report:
-        loaded = api.load(model, states=states, target=target)
+        loaded = api.load(model, states=states, target=target, main=main)
         api.convert(loaded, output, timeout=timeout, memory=memory, progress=report)

@@ -14,7 +14,7 @@ from riata.encodings.bdd.space import levels_of
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import Bit
 from riata.system.limits import WORD_WIDTH
-from riata.system.terms import cone
+from riata.system.terms import conjuncts, subterms
 from riata.system.transition_system import SELECTOR, System
 
 _FORCE_ROUNDS = 30
@@ -75,17 +75,13 @@ def _interleaved(blaster: Blaster, block: Block) -> list[Bit]:
 
 def _supports(blaster: Blaster, system: System) -> list[list[int]]:
     """The variables of each conjunct of the relation."""
-    terms, conjuncts, pending = blaster.terms, set(), [*system.transition, *system.invariant]
-    while pending:
-        if (number := pending.pop()) not in conjuncts:
-            conjuncts.add(number)
-            pending += terms[number].args if terms[number].op == "&" else ()
+    terms, parts = blaster.terms, conjuncts(blaster.terms, [*system.transition, *system.invariant])
     masks: dict[int, int] = {}
-    for number in cone(terms, conjuncts):
+    for number in subterms(terms, parts):
         masks[number] = 1 << terms[number].value if terms[number].op in ("var", "next") else 0
         for operand in terms[number].args:
             masks[number] |= masks[operand]
-    return [list(levels_of(masks[number])) for number in sorted(conjuncts) if terms[number].op != "&"]
+    return [list(levels_of(masks[number])) for number in sorted(parts)]
 
 
 def _forced(blocks: list[Block], supports: Sequence[Sequence[int]], system: System) -> list[Block]:

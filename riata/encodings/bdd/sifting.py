@@ -29,13 +29,13 @@ def sifted_order(space: Space, roots: Sequence[Bdd], effort: int) -> list[Bit] |
     copies = _copied(space, manager, roots)
     manager.gc()
     first = least = manager.num_inner_nodes()
-    bits = [bit for bit in space.levels if bit.variable < len(space.session.system.variables)]
+    bits = [bit for bit in space.levels if bit.variable < len(space.system.variables)]
     singly = len(bits) <= _MOST_SINGLE_BITS
     order = [tuple(group) for _, group in groupby(bits, key=lambda bit: bit if singly else bit.variable)]
     levels = {unit: [level for bit in unit for level in _twins(space, bit)] for unit in order}
 
     def measure(units: Sequence[tuple[Bit, ...]]) -> int:
-        space.session.deadline.check()
+        space.deadline.check()
         manager.set_var_order([level for unit in units for level in levels[unit]])
         return manager.num_inner_nodes()
 

@@ -10,7 +10,8 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import ZERO, Bit
-from riata.frontends.smv.session import Session
+from riata.runtime.deadline import Deadline
+from riata.system.transition_system import System
 
 Bdd = BCDDFunction
 NODE_BYTES = 48
@@ -28,8 +29,11 @@ class TooMuchWork(Exception):
 
 
 class Space:
-    def __init__(self, session: Session, blaster: Blaster, order: Sequence[Bit], nodes: int) -> None:
-        self.session, self.blaster = session, blaster
+    def __init__(
+        self, system: System, blaster: Blaster, order: Sequence[Bit], memory_bytes: int, deadline: Deadline
+    ) -> None:
+        self.system, self.blaster, self.memory_bytes, self.deadline = system, blaster, memory_bytes, deadline
+        nodes = min(max(memory_bytes // NODE_BYTES, 1024), 2**31)
         cache = min(1 << min(20, 10 + len(order) // 2), nodes // 2)
         self.manager = BCDDManager(nodes, cache, 1)
         self.true, self.false = self.manager.true(), self.manager.false()
@@ -63,7 +67,7 @@ class Space:
 
     def tick(self) -> None:
         """Called between operations: keeps to the deadline, and frees dead nodes."""
-        self.session.deadline.check()
+        self.deadline.check()
         self.steps += 1
         nodes = self.manager.approx_num_inner_nodes()
         if self._freed + nodes > self.allowance:
@@ -126,7 +130,7 @@ class Space:
     def values(self, bdd: Bdd) -> list[Any]:
         """The value of each of the model's variables in one member of a set."""
         bits, decoded = self.assignment(bdd), []
-        for number in range(len(self.session.system.variables)):
+        for number in range(len(self.system.variables)):
             code = self.blaster.code(number)
             levels = (self.levels[Bit(number, position)] for position in range(code.width))
             decoded.append(code.decode([bits[level] for level in levels]))

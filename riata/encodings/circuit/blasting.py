@@ -17,7 +17,7 @@ from riata.encodings.circuit.gates import ONE, ZERO, Bit
 from riata.encodings.circuit.vectors import Arithmetic, Vector, aligned, resized, signed_width
 from riata.errors import LimitReached
 from riata.system import limits
-from riata.system.terms import Term, cone
+from riata.system.terms import Term, subterms
 from riata.system.transition_system import Variable
 from riata.system.types import BOOLEAN, Type
 
@@ -61,7 +61,7 @@ class Blaster:
 
     def value(self, term: int) -> Any:
         if term not in self._values:
-            for number in cone(self.terms, [term], self._values):
+            for number in subterms(self.terms, [term], self._values):
                 value = self._blast(self.terms[number])
                 if len(members(value)) > limits.SET_MEMBERS:
                     raise LimitReached(f"a set expands to more than {limits.SET_MEMBERS:,} members")

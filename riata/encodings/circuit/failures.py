@@ -8,7 +8,7 @@ from typing import Any
 from riata.encodings.circuit import vectors
 from riata.encodings.circuit.blasting import Blaster, as_scalar, members
 from riata.encodings.circuit.gates import ONE, ZERO
-from riata.system.terms import PARTIAL, Term, cone
+from riata.system.terms import PARTIAL, Term, subterms
 from riata.system.transition_system import Variable
 from riata.system.types import BOOLEAN
 
@@ -16,7 +16,7 @@ from riata.system.types import BOOLEAN
 def failure_literals(blaster: Blaster, roots: Iterable[int]) -> dict[int, int]:
     """For the roots and every term below them."""
     fails: dict[int, int] = {}
-    for number in cone(blaster.terms, roots, enter=lambda term: term.uses & PARTIAL):
+    for number in subterms(blaster.terms, roots, enter=lambda term: term.uses & PARTIAL):
         term = blaster.terms[number]
         fails[number] = (
             _failure(blaster, term, [fails[a] for a in term.args]) if term.uses & PARTIAL else ZERO

@@ -1,74 +1,79 @@
-"""Invariants, CTL and LTL on a model's BDDs. These tasks run in the worker process."""
+"""`bdd`: invariants, CTL and LTL on a system's BDDs. Conjuncts are checked one by one."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from riata.encodings.bdd.relation import Relation, clustered
 from riata.encodings.bdd.space import Bdd
 from riata.encodings.circuit.gates import Bit
-from riata.engines.bdd.ctl import Labelling
 from riata.engines.bdd.fixpoints import Fixpoints
+from riata.engines.bdd.hints import derive_hints
+from riata.engines.bdd.labelling import Labelling, with_until_alone
 from riata.engines.bdd.machine import Machine, with_machine
 from riata.engines.bdd.paths import Path
 from riata.engines.bdd.reachability import Search
-from riata.engines.symbolic.findings import NO_INITIAL_STATE, Finding, idle_trigger
-from riata.frontends.smv.linear import invariant_of, quantifiers
-from riata.frontends.smv.session import Session
-from riata.system.tableau import Tableau
+from riata.engines.notices import NO_INITIAL_STATE, idle_trigger
+from riata.engines.protocol import Outcome, SystemProblem
+from riata.logic.conjuncts import conjuncts
+from riata.logic.formula import Formula, FormulaBuilder, Op
+from riata.logic.fragments import invariant_of, is_true_by_form, under_always
+from riata.logic.polarity import quantifiers
+from riata.logic.unrolling import unroll_bounds
+from riata.options import Options
+from riata.runtime.deadline import Deadline
+from riata.system.definitions import is_total
+from riata.system.propositions import propositions
+from riata.system.tableau import violations
 from riata.system.terms import INPUT, NEXT
 from riata.system.transition_system import Trace, describe_state, show_count
 
 _MOST_ROWS = 100_000
 
 
-class Guidance(NamedTuple):
-    hints: Sequence[int] = ()
-    is_global: bool = False
-    stats: bool = False
-
-
-class Question(NamedTuple):
-    logic: str
-    parts: Sequence[int]
-    """Conjuncts, which are checked one by one."""
-    tableaux: Sequence[Tableau] = ()
-    """For LTL: one for each part."""
-    triggers: Sequence[tuple[str, int]] = ()
-    any_fair_path: Tableau | None = None
-    """Where compassion applies: the tableau that every fair path satisfies."""
-
-
-def decide(session: Session, question: Question, guidance: Guidance) -> Finding:
-    return with_machine(session, lambda machine: _decide(_Checker(machine, guidance), question))
-
-
-def _decide(checker: _Checker, question: Question) -> Finding:
-    if question.logic == "LTL":
-        traces = map(checker.ltl, question.parts, question.tableaux)
-    else:
-        traces = map(checker.ctl if question.logic == "CTL" else checker.invariant, question.parts)
-    trace = next(filter(None, traces), None)
-    warnings = list(checker.warnings(question, trace is None))
-    return Finding(trace is None, trace, warnings=warnings, details=checker.details())
-
-
-def find_warnings(session: Session, question: Question, holds: bool) -> list[str]:
+def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
     return with_machine(
-        session, lambda machine: list(_Checker(machine, Guidance()).warnings(question, holds))
+        problem, options, deadline, lambda machine: _Checker(machine, problem, options).decide()
+    )
+
+
+def find_warnings(problem: SystemProblem, options: Options, deadline: Deadline, holds: bool) -> list[str]:
+    """What `decide` would warn of, for a verdict that another engine reached."""
+    return with_machine(
+        problem, options, deadline, lambda m: list(_Checker(m, problem, options).warnings(holds))
     )
 
 
 class _Checker:
-    """Each method returns a trace that violates its formula, or None if that holds."""
+    """`invariant`, `ctl` and `ltl` return a trace that violates their formula, or None if that holds."""
 
-    def __init__(self, machine: Machine, guidance: Guidance) -> None:
-        self._machine, self._terms, self._guidance = machine, machine.space.session.terms, guidance
+    def __init__(self, machine: Machine, problem: SystemProblem, options: Options) -> None:
+        self._machine, self._terms, self._problem, self._stats = (
+            machine,
+            machine.system.terms,
+            problem,
+            options.stats,
+        )
         self._space, self._relation = self._machine.space, self._machine.relation
         self._space.forget_gates()
-        self._hints = [self._space.of(hint) for hint in guidance.hints]
+        derived = derive_hints(machine.system) if options.hints == "auto" else []
+        self._hints = [self._space.of(hint) for hint in (*problem.hints, *derived)]
+        self._is_global = options.hint_mode == "global" and len(quantifiers(problem.formula)) < 2
         self._rows: list[dict[str, Any]] = []
+
+    def decide(self) -> Outcome:
+        formula, logic = unroll_bounds(self._problem.formula), self._problem.logic
+        if logic == "INVAR":
+            trace = self.invariant(propositions(formula, self._terms)[formula.root])
+        else:
+            parts = [part for part in conjuncts(with_until_alone(formula)) if not is_true_by_form(part)]
+            # One path shows more of a failed universal part than of an existential one.
+            parts.sort(key=lambda part: quantifiers(part) == {Op.SOME_PATH})
+            trace = next(filter(None, map(self.ctl if logic == "CTL" else self.ltl, parts)), None)
+        return Outcome(
+            trace is None, trace, warnings=list(self.warnings(trace is None)), details=self.details()
+        )
 
     def invariant(self, term: int) -> Trace | None:
         broken, on_moves = ~self._space.of(term), self._terms[term].uses & (INPUT | NEXT)
@@ -79,40 +84,40 @@ class _Checker:
             path.step(self._space.true, broken)
         return path.trace() if path else None
 
-    def ctl(self, formula: int) -> Trace | None:
-        machine, term = self._machine, self._terms[formula]
-        if (
-            machine.system.is_total
-            and not machine.justice
-            and (safe := invariant_of(self._terms, formula)) is not None
-        ):
-            return self.invariant(safe)
-        fair, everywhere = self._fair(), term.op == "AG"
-        inner, roots = (term.args[0], fair) if everywhere else (formula, fair & machine.initial)
-        is_existential, labelling = quantifiers(self._terms, inner) == {"E"}, None
+    def ctl(self, formula: Formula) -> Trace | None:
+        machine = self._machine
+        if is_total(machine.system) and not machine.justice and (safe := invariant_of(formula)) is not None:
+            return self.invariant(propositions(formula, self._terms)[safe])
+        fair, everywhere = self._fair(), under_always(formula)
+        inner, roots = (
+            (formula, fair & machine.initial)
+            if everywhere is None
+            else (formula.subformula(everywhere), fair)
+        )
+        is_existential, labelling = quantifiers(inner) == {Op.SOME_PATH}, None
         for fixpoints, is_exact in self._stages(self._relation, machine.justice):
             labelling = Labelling(fixpoints, fair, inner, labelling)
-            failing = roots & labelling.where(inner, False)
+            failing = roots & labelling.where(inner.root, False)
             # A restricted relation can only prove what is existential, and only refute what is universal.
             if is_exact or failing.satisfiable() != is_existential:
                 break
         if labelling is None or not failing.satisfiable():
             return None
-        path = self._reach(failing) if everywhere else Path(self._relation, failing)
+        path = Path(self._relation, failing) if everywhere is None else self._reach(failing)
         assert path is not None
         labelling.show_failure(path)
         return path.trace()
 
-    def ltl(self, formula: int, tableau: Tableau) -> Trace | None:
-        safe = invariant_of(self._terms, formula)
-        reads_moves = self._terms[formula].uses & (INPUT | NEXT)
-        if safe is not None and not reads_moves and self._fair().imp(self._space.of(safe)).valid():
-            return None
-        path = self._fair_lasso(tableau)
+    def ltl(self, formula: Formula) -> Trace | None:
+        if (safe := invariant_of(formula)) is not None:
+            term = propositions(formula, self._terms)[safe]
+            if not self._terms[term].uses & (INPUT | NEXT) and self._fair().imp(self._space.of(term)).valid():
+                return None
+        path = self._fair_lasso(formula)
         return path.trace() if path else None
 
-    def warnings(self, question: Question, holds: bool) -> Iterator[str]:
-        machine, space, on_paths = self._machine, self._space, question.logic != "INVAR"
+    def warnings(self, holds: bool) -> Iterator[str]:
+        machine, space, on_paths = self._machine, self._space, self._problem.logic != "INVAR"
         if not machine.initial.satisfiable():
             yield NO_INITIAL_STATE
             return
@@ -127,17 +132,21 @@ class _Checker:
             yield f"dead end at {state}{f' (and {show_count(others)} more)' * bool(others)}: {rule}"
         if not holds:
             return
-        may_be_unfair = on_paths and (machine.justice or not machine.system.is_total)
+        may_be_unfair = on_paths and (machine.justice or not is_total(machine.system))
         unfair = machine.initial & ~self._fair() if may_be_unfair else space.false
+        builder, obeys_compassion = (
+            FormulaBuilder(),
+            machine.system.compassion and self._problem.logic == "LTL",
+        )
         if unfair == machine.initial or (
-            question.any_fair_path and not self._fair_lasso(question.any_fair_path)
+            obeys_compassion and not self._fair_lasso(builder.build(builder.constant(False)))
         ):
             yield "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
             return
         if unfair.satisfiable():
             state = describe_state(machine.system.variables, space.values(unfair))
             yield f"the initial state {state} begins no fair infinite path, so it is not checked"
-        for text, trigger in question.triggers:
+        for text, trigger in self._problem.triggers:
             if not (
                 (self._fair() if on_paths else machine.search.complete()) & space.of(trigger)
             ).satisfiable():
@@ -145,14 +154,14 @@ class _Checker:
 
     def details(self) -> dict[str, Any]:
         details: dict[str, Any] = {"hints": len(self._hints)} if self._hints else {}
-        if self._guidance.stats:
+        if self._stats:
             details["state_bits"] = self._relation.states.bit_count()
             details["cluster_nodes"] = [cluster.bdd.node_count() for cluster in self._relation.clusters]
             details["iterations"] = self._rows
         return details
 
     def _observe(self, fixpoint: str, hint: int | None, states: Bdd) -> None:
-        if self._guidance.stats and len(self._rows) < _MOST_ROWS:
+        if self._stats and len(self._rows) < _MOST_ROWS:
             row = {"iteration": len(self._rows) + 1, "fixpoint": fixpoint, "nodes": states.node_count()}
             self._rows.append(row | ({"hint": hint or "none"} if self._hints else {}))
 
@@ -169,18 +178,19 @@ class _Checker:
 
     def _stages(self, relation: Relation, justice: Sequence[Bdd]) -> Iterator[tuple[Fixpoints, bool]]:
         """One exact stage with local hints, or a restricted stage for each global hint before it."""
-        for number, hint in enumerate(self._hints if self._guidance.is_global else (), 1):
+        for number, hint in enumerate(self._hints if self._is_global else (), 1):
 
             def observe(fixpoint: str, _: int | None, states: Bdd, number: int = number) -> None:
                 self._observe(fixpoint, number, states)
 
             yield Fixpoints(relation.restricted(hint), justice, (), observe), False
         yield (
-            Fixpoints(relation, justice, () if self._guidance.is_global else self._hints, self._observe),
+            Fixpoints(relation, justice, () if self._is_global else self._hints, self._observe),
             True,
         )
 
-    def _fair_lasso(self, tableau: Tableau) -> Path | None:
+    def _fair_lasso(self, formula: Formula) -> Path | None:
+        tableau = violations(self._machine.system, formula, self._machine.system.compassion)
         space, machine, fair = self._space, self._machine, self._fair()
         space.extend(Bit(monitor, 0) for monitor in tableau.monitors)
         states = self._relation.states | sum(

@@ -12,9 +12,12 @@ from riata.encodings.bdd.space import Bdd, Space, levels_of
 from riata.encodings.circuit.failures import failure_literals
 from riata.encodings.circuit.gates import Bit
 from riata.engines.bdd.machine import Machine, with_machine
+from riata.engines.protocol import SystemProblem
 from riata.errors import LimitReached
-from riata.frontends.smv.session import Session
+from riata.options import Options
 from riata.results import ModelInfo
+from riata.runtime.deadline import Deadline
+from riata.system.propositions import atom_terms
 from riata.system.transition_system import show_count
 
 Array = NDArray[Any]
@@ -33,8 +36,8 @@ class StateList(NamedTuple):
     """Vertices × atoms. An atom is false where it has no value."""
 
 
-def count(session: Session) -> ModelInfo:
-    machine = _explored(session)
+def count(problem: SystemProblem, options: Options, deadline: Deadline) -> ModelInfo:
+    machine = _explored(problem, options, deadline)
     space, reached = machine.space, machine.search.complete()
     states, dead_ends = machine.relation.states, machine.dead_ends
     pairs = machine.relation.pairs(reached, space.inputs, _COUNTED_NODES)
@@ -43,11 +46,16 @@ def count(session: Session) -> ModelInfo:
 
 
 def write_out(
-    session: Session, atoms: Sequence[int], only_fair: bool, most_states: int, most_edges: int
+    problem: SystemProblem,
+    options: Options,
+    deadline: Deadline,
+    only_fair: bool,
+    most_states: int,
+    most_edges: int,
 ) -> StateList:
     """The reachable states, or only those on a fair path. Inputs may be read only with `only_fair`."""
-    machine = _explored(session)
-    space, states = machine.space, machine.relation.states
+    machine = _explored(problem, options, deadline)
+    space, states, atoms = machine.space, machine.relation.states, atom_terms(problem.formula)
     fails = failure_literals(space.blaster, atoms)
     literals = [space.blaster.circuit.both(space.blaster.value(atom), fails[atom] ^ 1) for atom in atoms]
     leaves = space.blaster.circuit.leaves
@@ -76,9 +84,16 @@ def write_out(
     return StateList(columns, bits, edges, initial, _simulate(space, literals, columns, bits))
 
 
-def fill_inputs(session: Session, columns: Sequence[Bit], bits: Array, loop: int) -> list[list[Any]]:
+def fill_inputs(
+    problem: SystemProblem,
+    options: Options,
+    deadline: Deadline,
+    columns: Sequence[Bit],
+    bits: Array,
+    loop: int,
+) -> list[list[Any]]:
     """The values of all variables along a path of vertices. A last move that does not exist has no inputs."""
-    machine = _explored(session)
+    machine = _explored(problem, options, deadline)
     space, levels = machine.space, [machine.space.levels[bit] for bit in columns]
     mask = sum(1 << level for level in levels)
     rows = [dict(zip(levels, row, strict=True)) for row in bits.tolist()]
@@ -90,9 +105,12 @@ def fill_inputs(session: Session, columns: Sequence[Bit], bits: Array, loop: int
     return steps
 
 
-def _explored(session: Session) -> Machine:
-    with_machine(session, lambda machine: machine.search.complete())
-    return session.machine
+def _explored(problem: SystemProblem, options: Options, deadline: Deadline) -> Machine:
+    def explore(machine: Machine) -> Machine:
+        machine.search.complete()
+        return machine
+
+    return with_machine(problem, options, deadline, explore)
 
 
 def _require_few(amount: int, most: int, what: str) -> None:
@@ -129,7 +147,7 @@ def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
     for field in fields:
         places |= {level: 8 * size + offset for offset, level in enumerate(levels_of(field))}
         size += _bytes_for(field)
-    if space.count(bdd, sum(fields)) * (3 * size + 32) > space.session.memory_bytes:
+    if space.count(bdd, sum(fields)) * (3 * size + 32) > space.memory_bytes:
         raise MemoryError
     at = np.array([numbers[bdd]] * bdd.satisfiable(), np.int32)
     rows = np.zeros((len(at), size), np.uint8)

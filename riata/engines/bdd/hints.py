@@ -7,7 +7,7 @@ outside a hint can never be removed from a greatest fixpoint, and they would put
 from __future__ import annotations
 
 from riata.encodings.circuit.codes import code_of
-from riata.system.terms import Terms, cone
+from riata.system.terms import subterms
 from riata.system.transition_system import System
 from riata.system.types import interval
 
@@ -15,22 +15,22 @@ _WIDE = 4
 _MOST_HINTS = 32
 
 
-def derive_hints(terms: Terms, system: System) -> list[int]:
-    widths = {number: code_of(system.variables[number]).width for number in _registers(terms, system)}
+def derive_hints(system: System) -> list[int]:
+    widths = {number: code_of(system.variables[number]).width for number in _registers(system)}
     widths = {number: width for number, width in widths.items() if width >= _WIDE}
     widest = max(widths.values(), default=0)
     return [
-        terms.join(
-            "&", (_narrowed(terms, system, number, bits) for number in widths if widths[number] > bits)
+        system.terms.join(
+            "&", (_narrowed(system, number, bits) for number in widths if widths[number] > bits)
         )
         for bits in range(1, widest, 1 + widest // (_MOST_HINTS + 1))
     ]
 
 
-def _registers(terms: Terms, system: System) -> list[int]:
-    found = set()
+def _registers(system: System) -> list[int]:
+    terms, found = system.terms, set()
     for constraint in system.transition:
-        below = [terms[number] for number in cone(terms, [constraint])]
+        below = [terms[number] for number in subterms(terms, [constraint])]
         written = {
             term.value for term in below if term.op == "next" and term.type.kind in ("integer", "word")
         }
@@ -38,9 +38,10 @@ def _registers(terms: Terms, system: System) -> list[int]:
     return sorted(found)
 
 
-def _narrowed(terms: Terms, system: System, number: int, bits: int) -> int:
+def _narrowed(system: System, number: int, bits: int) -> int:
     """The register is within `bits` bits of zero, or of the end of its range that is nearest zero."""
-    type, register = system.variables[number].type, system.read(terms, number)
+    terms = system.terms
+    type, register = system.variables[number].type, system.read(number)
     centre = min(max(0, type.low), type.high)
     low, high = max(type.low, centre - (1 << bits)), min(type.high, centre + (1 << bits) - 1)
     least, most = (

@@ -11,12 +11,16 @@ from typing import TypeVar
 from riata.encodings.bdd.ordering import candidate_orders
 from riata.encodings.bdd.relation import Relation, clustered
 from riata.encodings.bdd.sifting import sifted_order
-from riata.encodings.bdd.space import NODE_BYTES, Bdd, Part, Space, TooMuchWork
+from riata.encodings.bdd.space import Bdd, Part, Space, TooMuchWork
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import Bit
 from riata.engines.bdd.fixpoints import Fixpoints
 from riata.engines.bdd.reachability import Observer, Search, unobserved
-from riata.frontends.smv.session import Session
+from riata.engines.protocol import SystemProblem
+from riata.options import Options
+from riata.runtime.deadline import Deadline
+from riata.system.definitions import is_total
+from riata.system.transition_system import System
 
 T = TypeVar("T")
 _TRIAL_NODES = 1_000_000
@@ -28,7 +32,7 @@ _REVIEW_GROWTH = 5
 
 class Machine:
     def __init__(self, space: Space) -> None:
-        self.space, self.system = space, space.session.system
+        self.space, self.system = space, space.system
         system, blaster = self.system, space.blaster
         domains = [space.parts([blaster.domain(number)])[0] for number in range(len(system.variables))]
         self.input_domains = [part for part in domains if part.support & space.inputs]
@@ -50,7 +54,7 @@ class Machine:
 
     @cached_property
     def dead_ends(self) -> Bdd:
-        if self.system.is_total:
+        if is_total(self.system):
             return self.space.false
         return self.search.complete() & ~self.relation.preimage(self.space.true)
 
@@ -69,11 +73,11 @@ class Machine:
         if (work := space.work) < self.review_at or work < _HEAVY_STEP_NODES * depth:
             return
         self.review_at = _REVIEW_GROWTH * work
-        space.session.deadline.report("improving the variable order")
+        space.deadline.report("improving the variable order")
         # Sifting cannot undo an interleaving, as every step on the way makes things worse.
-        rivals = list(candidate_orders(space.blaster, self.system, forced=False))
-        rivals = [order for order in reversed(rivals) if len(rivals) > 1 and order != list(space.levels)]
-        order = next((order for order in rivals if _gets_as_deep(space, order, depth, work // 3)), None)
+        others = list(candidate_orders(space.blaster, self.system, forced=False))
+        others = [order for order in reversed(others) if len(others) > 1 and order != list(space.levels)]
+        order = next((order for order in others if _gets_as_deep(space, order, depth, work // 3)), None)
         if order is None and reached.node_count() < _MOST_SIFTED_NODES:
             roots = [reached, *(cluster.bdd for cluster in self.relation.clusters)]
             order = sifted_order(space, roots, _SIFTING_EFFORT * work)
@@ -82,7 +86,7 @@ class Machine:
 
 
 def _gets_as_deep(present: Space, order: Sequence[Bit], depth: int, allowance: int) -> bool:
-    space = _space(present.session, present.blaster, order)
+    space = _reordered(present, order)
     space.allowance = allowance
     try:
         search = Machine(space).search
@@ -98,29 +102,29 @@ class _BetterOrder(Exception):
     pass
 
 
-def with_machine(session: Session, work: Callable[[Machine], T]) -> T:
-    """Do some work on the session's machine, and start it again on a new one if the order improves."""
+def with_machine(
+    problem: SystemProblem, options: Options, deadline: Deadline, work: Callable[[Machine], T]
+) -> T:
+    """Do some work on the system's machine, and start it again on a new one if the order improves."""
+    if "machine" not in problem.kept:
+        problem.kept["machine"] = _first_machine(problem.system, options.memory_bytes, deadline)
     while True:
-        if session.machine is None:
-            session.machine = _first_machine(session)
+        machine: Machine = problem.kept["machine"]
+        machine.space.deadline = deadline
         try:
-            return work(session.machine)
+            return work(machine)
         except _BetterOrder as better:
-            order, blaster, review_at = (
-                better.args[0],
-                session.machine.space.blaster,
-                session.machine.review_at,
-            )
-        session.machine = None
-        session.machine = Machine(_space(session, blaster, order))
-        session.machine.review_at = review_at
+            space, review_at = _reordered(machine.space, better.args[0]), machine.review_at
+        del machine, problem.kept["machine"]
+        problem.kept["machine"] = Machine(space)
+        problem.kept["machine"].review_at = review_at
 
 
-def _first_machine(session: Session) -> Machine:
+def _first_machine(system: System, memory_bytes: int, deadline: Deadline) -> Machine:
     """With the first order in which the model is built cheaply, or else the one that got furthest."""
-    blaster, failed = Blaster(session.terms, session.system.variables), []
-    for order in candidate_orders(blaster, session.system):
-        space = _space(session, blaster, order)
+    blaster, failed = Blaster(system.terms, system.variables), []
+    for order in candidate_orders(blaster, system):
+        space = Space(system, blaster, order, memory_bytes, deadline)
         space.allowance = _TRIAL_NODES
         try:
             return Machine(space)
@@ -129,8 +133,8 @@ def _first_machine(session: Session) -> Machine:
         finally:
             space.allowance = math.inf
     del space
-    return Machine(_space(session, blaster, max(failed, key=lambda trial: trial[0])[1]))
+    return Machine(Space(system, blaster, max(failed, key=lambda trial: trial[0])[1], memory_bytes, deadline))
 
 
-def _space(session: Session, blaster: Blaster, order: Sequence[Bit]) -> Space:
-    return Space(session, blaster, order, min(max(session.memory_bytes // NODE_BYTES, 1024), 2**31))
+def _reordered(space: Space, order: Sequence[Bit]) -> Space:
+    return Space(space.system, space.blaster, order, space.memory_bytes, space.deadline)

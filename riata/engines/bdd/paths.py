@@ -79,8 +79,7 @@ class Path:
     def trace(self) -> Trace:
         steps = [self._space.values(move) for move in self._moves]
         if self._loop is None:
-            last = zip(self._space.session.system.variables, self._space.values(self.end), strict=True)
-            steps.append([None if variable.is_input else value for variable, value in last])
+            return self._space.system.cut(Trace([*steps, self._space.values(self.end)]), len(steps) + 1)
         return Trace(steps, self._loop)
 
     def _enter_directly(self, first: int, loop: int, within: Bdd) -> None:

@@ -70,5 +70,5 @@ class Search:
         if new.satisfiable():
             self.rings.append(new)
             self.reached |= new
-            relation.space.session.deadline.report(f"searching at depth {len(self.rings):,}")
+            relation.space.deadline.report(f"searching at depth {len(self.rings):,}")
         return new

@@ -1,4 +1,4 @@
-"""An unrolling in CaDiCaL. The clauses of one step are made once, and renumbered for each time."""
+"""`bmc`: an unrolling in CaDiCaL. The clauses of one step are made once, and renumbered for each time."""
 
 from __future__ import annotations
 
@@ -9,15 +9,22 @@ from typing import Any
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import Bit
 from riata.encodings.cnf import Sat, definitions, signed
+from riata.engines.bounded.search import search
 from riata.engines.bounded.unrolling import Unrolling
-from riata.frontends.smv.session import Session
+from riata.engines.protocol import Outcome, SystemProblem
+from riata.options import Options
+from riata.runtime.deadline import Deadline
 from riata.system.transition_system import System
 
 
+def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
+    return search(SatUnrolling, problem, options, deadline)
+
+
 class SatUnrolling(Unrolling):
-    def __init__(self, session: Session, system: System, watched: Sequence[int]) -> None:
-        super().__init__(session, system, watched)
-        self._blaster = blaster = Blaster(session.terms, system.variables)
+    def __init__(self, system: System, watched: Sequence[int], deadline: Deadline) -> None:
+        super().__init__(system, watched, deadline)
+        self._blaster = blaster = Blaster(system.terms, system.variables)
         self._domains = [blaster.domain(number) for number in range(len(system.variables))]
         terms = [*system.initial, *system.invariant, *system.transition, *system.justice, *watched]
         nodes = blaster.circuit.cone([*map(blaster.value, terms), *self._domains])
@@ -66,7 +73,7 @@ class SatUnrolling(Unrolling):
         self.add_clause([differs for differs, _, _ in differences])
 
     def solve(self, assumptions: Sequence[int]) -> bool:
-        if found := self._solver.satisfiable(assumptions, self.session.deadline):
+        if found := self._solver.satisfiable(assumptions, self.deadline):
             self._true = self._solver.true_variables()
         return found
 

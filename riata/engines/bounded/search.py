@@ -1,4 +1,4 @@
-"""Incremental bounded model checking and k-induction. These tasks run in the worker process.
+"""Incremental bounded model checking and k-induction.
 
 Lassos use the linear encoding of Biere, Heljanko, Junttila, Latvala and Schuppan (2006). Induction adds
 simple-path constraints only when a solution repeats a state (Eén and Sörensson 2003). Each method is a
@@ -9,17 +9,27 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count, islice, repeat
 from typing import NamedTuple
 
 from riata.engines.bounded.unrolling import SPARE, Unrolling
-from riata.engines.symbolic.findings import NO_INITIAL_STATE, Finding, idle_trigger
+from riata.engines.notices import NO_INITIAL_STATE, NOT_LINEAR, idle_trigger
+from riata.engines.protocol import Outcome, SystemProblem
 from riata.errors import LimitReached
-from riata.frontends.smv.session import Session
-from riata.system.terms import INPUT, NEXT
+from riata.logic.conjuncts import conjuncts
+from riata.logic.fragments import as_ltl, invariant_of, is_true_by_form
+from riata.logic.unrolling import unroll_bounds
+from riata.options import Options
+from riata.runtime.deadline import Deadline
+from riata.system.definitions import is_total
+from riata.system.propositions import propositions
+from riata.system.tableau import violations
+from riata.system.terms import INPUT, NEXT, TRUE
 from riata.system.transition_system import System, Trace
 
-Solver = Callable[[Session, System, Sequence[int]], Unrolling]
+Solver = Callable[[System, Sequence[int], Deadline], Unrolling]
+DEFAULT_BOUND = 30
 _TRIGGER_DEPTH = 4
 _TRIGGER_SECONDS = 1.0
 
@@ -31,38 +41,61 @@ class Question(NamedTuple):
     """Its fair lassos are the violations. Without it, any path that breaks the invariant is one."""
     settled: int | None = None
     """A path of the product that gets here is a violation too, as it is known to go on fairly."""
-    idle_triggers: Sequence[tuple[str, int]] = ()
-    """Each trigger's text, and its negation."""
 
 
-def decide(session: Session, solver: Solver, question: Question, bound: int) -> Finding:
-    proofs = _induction(session, solver, *question.invariant) if question.invariant else repeat(None)
+def search(solver: Solver, problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
+    question, shown = _question(problem), problem.system
+    bound = DEFAULT_BOUND if options.bound is None else options.bound
+    proofs = _induction(solver, *question.invariant, deadline) if question.invariant else repeat(None)
     lassos = (
-        _lassos(session, solver, question.product, question.settled) if question.product else repeat(None)
+        _lassos(solver, question.product, question.settled, deadline) if question.product else repeat(None)
     )
     for depth in range(bound + 1):
-        session.deadline.report(f"searching at depth {depth} of {bound}")
+        deadline.report(f"searching at depth {depth} of {bound}")
         if (proof := next(proofs)) and proof.holds:
-            return proof._replace(warnings=_warnings(session, solver, question))
+            return replace(proof, warnings=_warnings(solver, problem, deadline.within(_TRIGGER_SECONDS)))
         if found := next(lassos) if question.product else proof:
-            return found
+            steps, loop, _ = found.evidence
+            return replace(found, evidence=Trace([step[: len(shown.variables)] for step in steps], loop))
         proofs = repeat(None) if proof else proofs
-    further = "raise --bound" if not session.system.is_finite else "raise --bound, or use --engine bdd"
-    return Finding(None, reason=f"no counterexample and no proof up to the bound of {bound} steps; {further}")
+    further = "raise --bound, or use --engine bdd" if shown.is_finite else "raise --bound"
+    return Outcome(None, reason=f"no counterexample and no proof up to the bound of {bound} steps; {further}")
 
 
-def _induction(session: Session, solver: Solver, system: System, invariant: int) -> Iterator[Finding | None]:
-    base, step = solver(session, system, [invariant]), solver(session, system, [invariant])
-    ahead = int(bool(session.terms[invariant].uses & (INPUT | NEXT)))
+def _question(problem: SystemProblem) -> Question:
+    system, terms, logic = problem.system, problem.system.terms, problem.logic
+    if is_true_by_form(problem.formula):
+        return Question((system, TRUE))
+    if (formula := as_ltl(unroll_bounds(problem.formula), logic)) is None:
+        raise LimitReached(NOT_LINEAR)
+    compassion = system.compassion if logic == "LTL" else []
+    every_path_goes_on = is_total(system) and not system.justice and not compassion
+    parts = [(part, invariant_of(part)) for part in conjuncts(formula)]
+    conditions = [propositions(part, terms)[node] for part, node in parts if node is not None]
+    invariant = (system, terms.join("&", conditions)) if len(conditions) == len(parts) else None
+    if invariant and (logic == "INVAR" or (logic == "CTL" and every_path_goes_on)):
+        return Question(invariant)
+    tableau = violations(system, formula, compassion)
+    product = tableau.product(system)
+    if not invariant and tableau.is_cosafe:
+        invariant = product, terms.negation(tableau.settled)
+    return Question(invariant, product, tableau.settled if every_path_goes_on else None)
+
+
+def _induction(
+    solver: Solver, system: System, invariant: int, deadline: Deadline
+) -> Iterator[Outcome | None]:
+    base, step = solver(system, [invariant], deadline), solver(system, [invariant], deadline)
+    ahead = int(bool(system.terms[invariant].uses & (INPUT | NEXT)))
     for depth in count():
         for unrolling in (base, step):
             while unrolling.depth < depth + ahead:
                 unrolling.grow()
         base.require(system.initial if depth == 0 else (), 0)
         if base.solve([base.negated(base.at(invariant, depth))]):
-            yield Finding(False, _finite_trace(base), f"depth {base.depth}")
+            yield Outcome(False, _finite_trace(base), stage=f"depth {base.depth}")
         elif not _has_simple_path(step, invariant, depth):
-            yield Finding(True, stage=f"{depth}-induction")
+            yield Outcome(True, stage=f"{depth}-induction")
         else:
             for unrolling in (base, step):
                 unrolling.require([invariant], depth)
@@ -85,9 +118,9 @@ def _has_simple_path(step: Unrolling, invariant: int, depth: int) -> bool:
 
 
 def _lassos(
-    session: Session, solver: Solver, product: System, settled: int | None
-) -> Iterator[Finding | None]:
-    unrolling = solver(session, product, [] if settled is None else [settled])
+    solver: Solver, product: System, settled: int | None, deadline: Deadline
+) -> Iterator[Outcome | None]:
+    unrolling = solver(product, [] if settled is None else [settled], deadline)
     unrolling.grow()
     unrolling.require(product.initial, 0)
     negated, never = unrolling.negated, unrolling.fresh()
@@ -103,42 +136,38 @@ def _lassos(
             for now in (in_loop, unrolling.at(constraint, time)):
                 unrolling.add_clause([negated(met[place]), was_met, now])
         if unrolling.solve([in_loop, *met, unrolling.same_state(time + 1, SPARE)]):
-            yield Finding(False, _lasso_trace(unrolling), f"depth {time + 1}")
+            yield Outcome(False, _lasso_trace(unrolling), stage=f"depth {time + 1}")
         elif settled is not None and unrolling.solve([unrolling.at(settled, time + 1)]):
-            yield Finding(False, _finite_trace(unrolling), f"depth {time + 1}")
+            yield Outcome(False, _finite_trace(unrolling), stage=f"depth {time + 1}")
         else:
             yield None
 
 
 def _finite_trace(unrolling: Unrolling) -> Trace:
-    variables = unrolling.session.system.variables
-    steps = [unrolling.values(time)[: len(variables)] for time in range(unrolling.depth + 1)]
-    steps[-1] = [
-        None if variable.is_input else value for variable, value in zip(variables, steps[-1], strict=True)
-    ]
-    return Trace(steps)
+    steps = [unrolling.values(time) for time in range(unrolling.depth + 1)]
+    return unrolling.system.cut(Trace(steps), len(steps))
 
 
 def _lasso_trace(unrolling: Unrolling) -> Trace:
     """The loop goes back to the first copy of the last state, so it holds all that the solver's loop did."""
     steps = [unrolling.values(time) for time in range(unrolling.depth + 1)]
     states = [[values[number] for number in unrolling.state] for values in steps]
-    shown = len(unrolling.session.system.variables)
-    return Trace([values[:shown] for values in steps[:-1]], states.index(states[-1]))
+    return Trace(steps[:-1], states.index(states[-1]))
 
 
-def _warnings(session: Session, solver: Solver, question: Question) -> list[str]:
+def _warnings(solver: Solver, problem: SystemProblem, deadline: Deadline) -> list[str]:
     """The verdict is already known, so these get only a short time."""
-    found: list[str] = []
-    session.deadline = session.deadline.within(_TRIGGER_SECONDS)
+    system, found = problem.system, list[str]()
     with suppress(LimitReached):
-        start = solver(session, session.system, [])
+        start = solver(system, [], deadline)
         start.grow()
-        start.require(session.system.initial, 0)
+        start.require(system.initial, 0)
         if not start.solve([]):
             return [NO_INITIAL_STATE]
-        for text, negation in question.idle_triggers:
-            proofs = islice(_induction(session, solver, session.system, negation), _TRIGGER_DEPTH)
+        for text, trigger in problem.triggers:
+            proofs = islice(
+                _induction(solver, system, system.terms.negation(trigger), deadline), _TRIGGER_DEPTH
+            )
             if (proof := next(filter(None, proofs), None)) and proof.holds:
                 found.append(idle_trigger(text))
     return found

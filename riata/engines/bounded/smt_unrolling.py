@@ -1,4 +1,4 @@
-"""An unrolling in Z3, on words, integers and reals as they are."""
+"""`smt`: an unrolling in Z3, on words, integers and reals as they are."""
 
 from __future__ import annotations
 
@@ -8,15 +8,22 @@ from typing import Any
 import z3
 
 from riata.encodings.smt import Expression, SmtTerms, satisfiable
+from riata.engines.bounded.search import search
 from riata.engines.bounded.unrolling import Unrolling
-from riata.frontends.smv.session import Session
+from riata.engines.protocol import Outcome, SystemProblem
+from riata.options import Options
+from riata.runtime.deadline import Deadline
 from riata.system.transition_system import System
 
 
+def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
+    return search(SmtUnrolling, problem, options, deadline)
+
+
 class SmtUnrolling(Unrolling):
-    def __init__(self, session: Session, system: System, watched: Sequence[int]) -> None:
-        super().__init__(session, system, watched)
-        self._smt = smt = SmtTerms(session.terms, system.variables)
+    def __init__(self, system: System, watched: Sequence[int], deadline: Deadline) -> None:
+        super().__init__(system, watched, deadline)
+        self._smt = smt = SmtTerms(system.terms, system.variables)
         self._solver = z3.Solver(ctx=smt.context)
         self._numbers = range(len(system.variables))
         self._true = z3.BoolVal(True, smt.context)
@@ -48,7 +55,7 @@ class SmtUnrolling(Unrolling):
         self._solver.add(z3.Not(self.same_state(one, other)))
 
     def solve(self, assumptions: Sequence[Expression]) -> bool:
-        return satisfiable(self._solver, assumptions, self.session.deadline)
+        return satisfiable(self._solver, assumptions, self.deadline)
 
     def values(self, time: int) -> list[Any]:
         model = self._solver.model()

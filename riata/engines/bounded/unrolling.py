@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
-from riata.frontends.smv.session import Session
+from riata.runtime.deadline import Deadline
 from riata.system.transition_system import System
 
 Literal = Any
@@ -15,16 +15,16 @@ SPARE = -1
 
 
 class Unrolling(ABC):
-    def __init__(self, session: Session, system: System, watched: Sequence[int]) -> None:
+    def __init__(self, system: System, watched: Sequence[int], deadline: Deadline) -> None:
         """`watched` are the terms, besides the system's own, that `at` will be asked for."""
-        self.session, self.system = session, system
+        self.system, self.deadline = system, deadline
         self.state = [number for number, variable in enumerate(system.variables) if not variable.is_input]
         self.depth = -1
         """The last time, which is also the number of moves."""
 
     def grow(self) -> None:
         """Add a state, and the move to it."""
-        self.session.deadline.check()
+        self.deadline.check()
         self.depth += 1
         self.add_variables(self.depth)
         self.require(self.system.invariant, self.depth)

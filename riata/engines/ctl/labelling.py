@@ -16,10 +16,9 @@ from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.preimages import preimage, reversed_graph
 from riata.kernels.graphs.steps import NONE, Graph
 from riata.kernels.graphs.trimming import trim
-from riata.logic.formula import Formula, Node, Op
+from riata.logic.formula import QUANTIFIERS, Formula, Node, Op
 from riata.models.kripke import Kripke
 
-QUANTIFIERS = (Op.ALL_PATHS, Op.SOME_PATH)
 CONNECTIVES = {
     Op.NOT: np.logical_not,
     Op.AND: np.logical_and,

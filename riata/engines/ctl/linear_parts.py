@@ -8,8 +8,8 @@ every step. So a second formula follows just one thread of the failure, and alwa
 
 from __future__ import annotations
 
-from riata.engines.ctl.labelling import CONNECTIVES, QUANTIFIERS, Labelling
-from riata.logic.formula import Formula, FormulaBuilder, Node, Op
+from riata.engines.ctl.labelling import Labelling
+from riata.logic.formula import CONNECTIVES, QUANTIFIERS, Formula, FormulaBuilder, Node, Op
 
 Claim = tuple[int, bool]
 """A node, and the truth value that it is said to have."""
@@ -33,7 +33,7 @@ def _cases(node: Node, value: bool) -> list[list[Claim]]:
     return [claims] if value == (node.op is Op.AND) else [[claim] for claim in claims]
 
 
-class Evidence:
+class LinearParts:
     """LTL formulas for claims. An atom is named by the number of the node whose CTL truth it has."""
 
     def __init__(self, formula: Formula, labelling: Labelling, *, one_thread: bool) -> None:

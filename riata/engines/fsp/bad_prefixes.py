@@ -12,14 +12,15 @@ from itertools import product
 
 import numpy as np
 
+from riata.engines.ctl.labelling import CONNECTIVES
 from riata.engines.fsp.positions import Positions
 from riata.errors import LimitReached
-from riata.evidence.lassos import truth_on_lasso
 from riata.kernels.compilation import Array
 from riata.kernels.networks.search import Search
 from riata.kernels.networks.tables import ERROR, Process
-from riata.logic.formula import Formula, Op
-from riata.logic.safety import Goal, refutation_goals, temporal_nodes
+from riata.logic.formula import Formula, Op, temporal_nodes
+from riata.logic.polarity import Signed as Goal
+from riata.logic.polarity import polarities
 from riata.models.networks.lts import Lts
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -74,7 +75,7 @@ def _either(first: list[Way], second: list[Way]) -> list[Way]:
 def _ways_of_goals(formula: Formula) -> dict[Goal, list[Way]]:
     """The expansion laws. A goal that only an endless run can meet has no way."""
     temporal, ways = temporal_nodes(formula), dict[Goal, list[Way]]()
-    for goal in refutation_goals(formula):
+    for goal in polarities(formula, positive=False):
         (number, wanted), again = goal, [(_NOTHING, frozenset([goal]))]
         op, left, right, _ = formula.nodes[number]
         if not temporal[number]:
@@ -108,7 +109,13 @@ def _letters(positions: Positions, formula: Formula) -> tuple[Array, Array]:
         letters = (np.cumsum(np.bincount(finer) > 0) - 1)[finer]
     samples = np.zeros(letters.max() + 1, np.int64)
     samples[letters] = np.arange(len(letters))
-    return letters + 1, truth_on_lasso(formula, word[samples], 0)
+    truth = np.zeros((formula.length, len(samples)), np.bool_)
+    for number, node in enumerate(formula.nodes):
+        if node.op in CONNECTIVES:
+            truth[number] = CONNECTIVES[node.op](*truth[list(node.operands)])
+        else:
+            truth[number] = word[samples, node.left] if node.op is Op.ATOM else node.op is Op.TRUE
+    return letters + 1, truth
 
 
 def _spelling(positions: Positions, letters: Array) -> Lts:

@@ -14,15 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.frontends.fsp.fluents import Fluent
-from riata.frontends.fsp.limits import require_memory
-from riata.frontends.fsp.properties import Meaning
 from riata.kernels.compilation import Array
 from riata.kernels.networks.search import Search
 from riata.kernels.networks.tables import ERROR, TAU, Process
 from riata.models.kripke import Kripke
+from riata.models.networks.fluents import Fluent
 from riata.models.networks.lts import Lts
-from riata.options import Options
+from riata.models.networks.properties import Meaning
+from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline
 
 _SHIFT = 1  # added to each action's number, so that the observers can take part in a tau

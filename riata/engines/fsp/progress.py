@@ -13,18 +13,22 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from riata.engines.fsp.traces import ENGINE, ERROR_IS_REACHABLE, moves_through, replayed, shortest_moves_to
+from riata.engines.fsp.exploration import (
+    ERROR_IS_REACHABLE,
+    StateSpace,
+    moves_through,
+    shortest_moves_to,
+    state_space,
+)
+from riata.engines.protocol import NetworkProblem, Outcome
 from riata.errors import InternalError
-from riata.frontends.fsp.limits import require_memory
-from riata.frontends.fsp.model import FspModel, StateSpace
-from riata.frontends.fsp.properties import Progress
 from riata.kernels.compilation import Array
 from riata.kernels.graphs import bfs_distances, strong_components
 from riata.kernels.networks.tables import ERROR
 from riata.models.networks.lts import Lts
-from riata.models.networks.network import Move
-from riata.options import Options
-from riata.results import Result
+from riata.models.networks.network import Move, Run
+from riata.models.networks.properties import Progress
+from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline
 
 _ALWAYS_FAIR = "progress is defined by fair choice, so it is checked with it"
@@ -62,30 +66,31 @@ class _TerminalSets:
 _TERMINAL_SETS: WeakKeyDictionary[Lts, _TerminalSets] = WeakKeyDictionary()
 
 
-def check_progress(model: FspModel, prop: Progress, options: Options, deadline: Deadline) -> Result:
-    graph = model.graph(options, deadline)
+def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Outcome:
+    prop, graph = problem.prop, state_space(problem.model, options, deadline)
+    assert isinstance(prop, Progress)
     system, device = graph.system, graph.search.device
-    if system not in _TERMINAL_SETS:
-        needed = _BYTES_PER_TRANSITION * len(system.actions)
-        require_memory(needed, options, f"the terminal sets of {system.states:,} states")
-        _TERMINAL_SETS[system] = _TerminalSets(system, options.device, deadline)
+    with deadline.holding(problem.model.lock):
+        if system not in _TERMINAL_SETS:
+            needed = _BYTES_PER_TRANSITION * len(system.actions)
+            require_memory(needed, options, f"the terminal sets of {system.states:,} states")
+            _TERMINAL_SETS[system] = _TerminalSets(system, options.device, deadline)
     terminal = _TERMINAL_SETS[system]
     starving = terminal.first_states[_starves(prop, system, terminal.count)]
     if len(starving):
-        result = _refutation(model, prop, int(starving[0]), options, deadline)
+        outcome = _refutation(graph, prop, int(starving[0]), options, deadline)
     elif system.can_fail:
-        result = Result.unknown(ENGINE, ERROR_IS_REACHABLE)
+        outcome = Outcome(None, reason=ERROR_IS_REACHABLE)
     else:
-        result = Result.proved(ENGINE)
+        outcome = Outcome(True)
     warnings = [_ALWAYS_FAIR] * (not options.fair_choice) + [_DEAD_ENDS] * bool(graph.search.dead_ends)
-    return replace(result, device=device, warnings=warnings)
+    return replace(outcome, device=device, warnings=warnings)
 
 
 def _refutation(
-    model: FspModel, prop: Progress, entrance: int, options: Options, deadline: Deadline
-) -> Result:
+    graph: StateSpace, prop: Progress, entrance: int, options: Options, deadline: Deadline
+) -> Outcome:
     """A shortest trace to a terminal set, which a plain search from its entrance confirms."""
-    graph = model.graph(options, deadline)
     system, targets = graph.system, _TERMINAL_SETS[graph.system].targets
     distances = bfs_distances(system.indptr, targets, [entrance], device=options.device, deadline=deadline)
     ahead = distances[system.sources()] >= 0
@@ -94,11 +99,10 @@ def _refutation(
     if not starves or (system.targets[ahead] == ERROR).any():
         raise InternalError("a terminal set did not refute the progress property")
     prefix, cycle = shortest_moves_to(graph.search, entrance), _cycle(graph, distances, ahead, prop)
-    trace = replayed(model.network(options, deadline), model.fluents, prefix, cycle)
     details = {"terminal_actions": list(compress(system.alphabet, present))}
     if prop.actions is None:
         details["starved_actions"] = list(compress(system.alphabet[1:], ~present[1:]))
-    return Result.refuted(ENGINE, trace, details=details)
+    return Outcome(False, Run(prefix, cycle), details=details)
 
 
 def _starves(prop: Progress, system: Lts, count: Callable[[Array], Array]) -> Array:

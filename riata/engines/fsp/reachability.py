@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from riata.engines.fsp.traces import ENGINE, replayed, shortest_moves_to
-from riata.errors import InternalError
-from riata.frontends.fsp.model import FspModel
+from riata.engines.fsp.exploration import shared_search, shortest_moves_to
+from riata.engines.protocol import NetworkProblem, Outcome
 from riata.kernels.networks.search import Search
 from riata.kernels.networks.tables import ERROR, TAU
-from riata.models.networks.network import Move, Network, Vector
+from riata.models.networks.model import NetworkModel
+from riata.models.networks.network import Move, Network, Run, Vector
 from riata.models.notices import listing
 from riata.options import Options
-from riata.results import Result
 from riata.runtime.deadline import Deadline
 
 
@@ -29,40 +28,38 @@ class _DeadlockWatch:
         return self.first is not None
 
 
-def check_deadlock(model: FspModel, options: Options, deadline: Deadline) -> Result:
-    network, search = model.network(options, deadline), model.search(options, deadline)
-    watch = _DeadlockWatch(network, search)
+def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Outcome:
+    with deadline.holding(problem.model.lock):
+        return (_deadlock if problem.logic == "deadlock" else _safety)(problem.model, options, deadline)
+
+
+def _deadlock(model: NetworkModel, options: Options, deadline: Deadline) -> Outcome:
+    search = shared_search(model, options, deadline)
+    watch = _DeadlockWatch(model.network(options, deadline), search)
     search.run(options, deadline, until=watch.found)
     if watch.first is None:
-        return Result.proved(ENGINE, device=search.device, details={"states": search.states})
-    moves = shortest_moves_to(search, watch.first)
-    last = moves[-1].target if moves else network.start
-    if network.offers(last) or network.is_end(last):
-        raise InternalError("a trace did not end in a deadlock")
-    return Result.refuted(ENGINE, replayed(network, model.fluents, moves), device=search.device)
+        return Outcome(True, device=search.device, details={"states": search.states})
+    return Outcome(False, Run(shortest_moves_to(search, watch.first)), device=search.device)
 
 
-def check_safety(model: FspModel, options: Options, deadline: Deadline) -> Result:
-    network, search = model.network(options, deadline), model.search(options, deadline)
+def _safety(model: NetworkModel, options: Options, deadline: Deadline) -> Outcome:
+    network, search = model.network(options, deadline), shared_search(model, options, deadline)
     # Where no process has an ERROR, a search that has met a deadlock has nothing more to find.
     settled = (
         (lambda: search.failing is not None) if network.can_fail else _DeadlockWatch(network, search).found
     )
     search.run(options, deadline, until=settled)
     if search.failing is None:
-        return Result.proved(ENGINE, device=search.device)
+        return Outcome(True, device=search.device)
     moves = shortest_moves_to(search, search.failing)
     action = search.action_between(search.failing, ERROR)
     moves.append(_failing_move(network, moves[-1].target if moves else network.start, action))
-    trace = replayed(network, model.fluents, moves)
     failed = [
         member.name for member, state in zip(network.members, moves[-1].target, strict=True) if state == ERROR
     ]
     undefined = listing(model.undefined, len(model.undefined))
     warnings = [f"not defined, and so ERROR: {undefined}"] if undefined else []
-    return Result.refuted(
-        ENGINE, trace, device=search.device, warnings=warnings, details={"error_in": failed}
-    )
+    return Outcome(False, Run(moves), device=search.device, warnings=warnings, details={"error_in": failed})
 
 
 def _failing_move(network: Network, vector: Vector, action: int) -> Move:
@@ -70,6 +67,4 @@ def _failing_move(network: Network, vector: Vector, action: int) -> Move:
     for number, targets in network.offers(vector).get(action, {}).items():
         if action != TAU or (ERROR in targets and ERROR not in after):
             after[number] = min(targets)
-    if ERROR not in after:
-        raise InternalError("a trace did not end in ERROR")
     return Move(action, tuple(after))

@@ -6,54 +6,37 @@ from that node to an anchor, and goes round the generic path of the anchor's bot
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
+from riata.engines.lassos import lasso
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.refinement import Refinement
 from riata.engines.markov.splitting import Splitting
-from riata.engines.protocol import Lasso
-from riata.evidence.graphs import require_refutation
+from riata.engines.protocol import GraphProblem, Outcome
 from riata.kernels.compilation import Array
-from riata.kernels.lassos import tighten
 from riata.kernels.markov.walks import SLOT, WALKER, follow, shortest_moves
-from riata.logic.formula import Formula
-from riata.models.kripke import Kripke
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 
 
-class FairDecision(NamedTuple):
-    """Both None for probability one. `component` is the states of the bottom component that the lasso
-    loops in. A run that follows the lasso far enough almost surely fails, however it then goes on.
+def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+    """Decide on the graph alone. Dead ends repeat, and bounds need no unrolling.
+
+    A run that follows the lasso far enough almost surely fails, however it then goes on. The detail
+    `component` is the states of the bottom component that the lasso loops in.
     """
-
-    lasso: Lasso | None
-    component: Array | None
-
-    @property
-    def holds(self) -> bool:
-        return self.lasso is None
-
-
-def decide_almost_surely(
-    model: Kripke, formula: Formula, options: Options, deadline: Deadline
-) -> FairDecision:
-    """Decide on the graph alone, or raise `LimitReached`. Dead ends repeat, and bounds need no unrolling."""
+    model, formula = problem.kripke, problem.formula
     chain = Chain.of(model)
     splitting = Splitting(chain, options.memory_bytes, deadline)
     truth = splitting.by_truth(formula)
     failing = (truth.labels == 0) & (chain.depth[truth.state] == 0)
     if not failing.any():
-        return FairDecision(None, None)
+        return Outcome(True, engine="compositional", stage="fair choice")
     component, prefix = _path_to_nearest_anchor(_with_closed_paths(splitting, truth), failing)
     loop = _generic_cycle(splitting, component)
-    states = chain.origin[np.concatenate([prefix, loop])].astype(np.int32)
-    size, start = tighten(states, len(prefix))
-    lasso = Lasso(states[:size], start)
-    require_refutation(model, formula, lasso)
-    return FairDecision(lasso, chain.origin[chain.bottom_component == component].astype(np.int32))
+    path = lasso(chain.origin[np.concatenate([prefix, loop])], len(prefix))
+    inside = chain.origin[chain.bottom_component == component].astype(np.int32)
+    return Outcome(False, path, "compositional", stage="fair choice", details={"component": inside})
 
 
 def _with_closed_paths(splitting: Splitting, truth: Refinement) -> Refinement:

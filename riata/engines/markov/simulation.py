@@ -15,14 +15,13 @@ import numpy as np
 
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.monitor import Monitor, MonitorTooLarge
-from riata.engines.protocol import Lasso
-from riata.evidence.graphs import require_refutation
 from riata.kernels.compilation import Array
 from riata.kernels.markov.monitors import MISSING, VIOLATED
 from riata.kernels.simulation import prefixes
 from riata.kernels.simulation.cpu import CpuRunner, in_threads
 from riata.kernels.simulation.sampling import Sampler, sample_path
 from riata.logic.formula import Formula
+from riata.models.kripke import Path
 from riata.runtime.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -44,8 +43,8 @@ class Simulation:
         self._sampler = Sampler.of(chain.indptr, chain.indices, chain.probabilities, chain.initial)
         self._valuation = chain.valuation(formula.atoms)
 
-    def first_run(self) -> tuple[list[int], bool, int | None]:
-        """Run 0 in the model's states, whether it ends in a violation, and the step that made it safe."""
+    def first_run(self) -> tuple[list[int], Path | None, int | None]:
+        """Run 0 in the model's states, evidence if it ends in a violation, and the step that made it safe."""
 
         def value(steps: int) -> int:
             return int(self._values(steps, np.zeros(1, np.int64))[0])
@@ -53,12 +52,12 @@ class Simulation:
         final, settled_at = value(self._steps), None
         if final != prefixes.UNKNOWN:
             settled_at = bisect_left(range(self._steps), True, key=lambda steps: value(steps) == final)
-        violated = final == prefixes.FALSE
+        evidence = None
         path = sample_path(self._sampler, self._seed, 0, self._steps).tolist()
-        if violated and settled_at is not None:
+        if final == prefixes.FALSE and settled_at is not None:
             path, settled_at = path[: settled_at + 1], None
-            self._replay(path)
-        return self._chain.origin[path].tolist(), violated, settled_at
+            evidence = self._continued(path)
+        return self._chain.origin[path].tolist(), evidence, settled_at
 
     def count_violations(self, runs: int, device: str) -> int:
         """How many of the runs 0 to `runs - 1` are violations."""
@@ -79,16 +78,16 @@ class Simulation:
         return violations
 
     def _count_batch(self, monitor: Monitor, runner: CpuRunner | CudaRunner, runs: Array) -> int:
-        violations, lessons = 0, 2
+        violations, followed = 0, 2
         while len(runs):
             self._deadline.check()
             rows = runner.final_rows(monitor.table, self._seed, self._steps, runs)
             violations += int(np.count_nonzero(rows == VIOLATED))
-            runs, lessons = runs[rows == MISSING], 2 * lessons
+            runs, followed = runs[rows == MISSING], 2 * followed
             if monitor.is_full:
                 break
             with suppress(MonitorTooLarge):
-                for run in runs[:lessons].tolist():
+                for run in runs[:followed].tolist():
                     monitor.follow(sample_path(self._sampler, self._seed, run, self._steps))
         if len(runs):
             violations += int(np.count_nonzero(self._values(self._steps, runs) == prefixes.FALSE))
@@ -102,12 +101,11 @@ class Simulation:
         cost = steps * self._formula.length
         return self._deadline.supervise(lambda stop: in_threads(partial(evaluate, stop=stop), runs, cost))
 
-    def _replay(self, path: list[int]) -> None:
-        """Every continuation of a violation refutes the formula, so the evaluator must refute this one."""
+    def _continued(self, path: list[int]) -> Path:
+        """Every continuation of a violation refutes the formula, so any lasso that starts with it will do."""
         chain, state = self._chain, path[-1]
         onward: dict[int, int] = {}
         while state not in onward:
             onward[state] = len(path) - 1 + len(onward)
             state = int(chain.indices[chain.indptr[state]])
-        lasso = Lasso(chain.origin[[*path[:-1], *onward]], onward[state])
-        require_refutation(chain.model, self._formula, lasso)
+        return Path(chain.origin[[*path[:-1], *onward]], onward[state])

@@ -7,11 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 
-from riata.frontends.fsp.limits import require_memory
 from riata.frontends.fsp.reduction import determinised, minimised, without_tau_choices
 from riata.models.networks.lts import TAU_NAME, Lts, Renaming
 from riata.models.networks.network import Member, Network
-from riata.options import Options
+from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline
 
 _BYTES_PER_TRANSITION, _BYTES_PER_CELL = 40, 100  # with the scratch arrays that making them takes

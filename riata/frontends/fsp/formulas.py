@@ -8,11 +8,11 @@ from typing import TypeVar
 from riata.frontends.fsp import syntax
 from riata.frontends.fsp.declarations import Declarations
 from riata.frontends.fsp.evaluation import Scope, did_you_mean
-from riata.frontends.fsp.fluents import Fluent
 from riata.frontends.fsp.limits import FORMULA_NODE_COST
-from riata.frontends.fsp.properties import Assertion, Meaning
 from riata.frontends.fsp.syntax import Word
 from riata.logic.formula import FormulaBuilder, Op
+from riata.models.networks.fluents import Fluent
+from riata.models.networks.properties import Assertion, Meaning
 from riata.models.notices import listing
 
 T = TypeVar("T")

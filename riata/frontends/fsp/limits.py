@@ -1,8 +1,5 @@
 """The stated limits on FSP input. Past them it is refused; compositions answer to the memory option."""
 
-from riata.errors import LimitReached
-from riata.options import Options
-
 CHARACTERS = 2_000_000
 NESTING = 100
 """Of brackets."""
@@ -18,9 +15,3 @@ PROCESSES = 10_000
 """In one composition."""
 SEQUENTIAL_SECONDS = 60
 """For working out the composite or minimal processes that are parts of sequential compositions."""
-
-
-def require_memory(needed: int, options: Options, what: str) -> None:
-    """Give up before making arrays that would pass the memory option."""
-    if needed > options.memory_bytes:
-        raise LimitReached(f"the memory limit of {options.memory:.3g} GiB is too small for {what}")

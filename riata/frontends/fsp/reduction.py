@@ -8,10 +8,9 @@ from itertools import chain
 import numpy as np
 
 from riata.frontends.fsp.bisimulation import weak_blocks
-from riata.frontends.fsp.limits import require_memory
 from riata.kernels.networks.tables import ERROR, TAU
 from riata.models.networks.lts import Lts, spans
-from riata.options import Options
+from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline
 
 _BYTES_PER_MEMBER = 100  # of a Python set or list of integers

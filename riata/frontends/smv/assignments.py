@@ -12,9 +12,8 @@ from riata.frontends.smv.hierarchy import Instance
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.syntax import Item, Node
 from riata.system import types
-from riata.system.terms import INPUT, NEXT, STATE, TEMPORAL, TRUE, cone
+from riata.system.terms import INPUT, NEXT, STATE, TRUE, subterms
 from riata.system.transition_system import Variable
-from riata.system.types import Type
 
 
 class _Assigned(NamedTuple):
@@ -45,7 +44,9 @@ class Assignments:
             return TRUE
 
         elaborator.elementwise(
-            [elaborator.value(place, scope), elaborator.value(item.body, scope)], assign, place
+            [elaborator.value(place, scope), elaborator.value(item.body, scope, "in an assignment")],
+            assign,
+            place,
         )
 
     def finish(self) -> None:
@@ -60,10 +61,12 @@ class Assignments:
                 arms = [
                     term for path, assigned in by_process.items() for term in (running[path], assigned.value)
                 ]
-                value = self._elaborator.rules.apply("case", [*arms, TRUE, system.read(terms, number)], place)
+                value = self._elaborator.rules.apply("case", [*arms, TRUE, system.read(number)], place)
             system.transition.append(self._constraint(number, value, place, shifted=True))
         for number in sorted(self._declarations.frozen):
-            system.transition.append(terms.add("=", [system.read(terms, number, s) for s in (True, False)]))
+            system.transition.append(
+                terms.add("assign", [system.read(number, s) for s in (True, False)], value=False)
+            )
 
     def _record(self, time: str, number: int, assigned: _Assigned, process: str) -> None:
         variable, value, error = (
@@ -80,8 +83,6 @@ class Assignments:
         if not types.assignable(variable.type, value.type):
             advice = "; booleans are TRUE and FALSE" if variable.type.kind == "boolean" else ""
             raise error(f"{variable.name} is {variable.type} and cannot be assigned {value.type}{advice}")
-        if value.uses & TEMPORAL:
-            raise error("a temporal operator cannot stand in an assignment")
         if time != "next" and value.uses & (INPUT | NEXT):
             raise error(f"only an assignment to next({variable.name}) may read an input or next")
         initial, later = self._initial.get(number), self._next.get(number, {})
@@ -94,8 +95,8 @@ class Assignments:
             (self._initial if time == "init" else self._always)[number] = assigned
 
     def _constraint(self, number: int, value: int, place: Node, shifted: bool = False) -> int:
-        fails = not _holds_all(self._system.variables[number], self._terms[value].type)
-        target = self._system.read(self._terms, number, shifted)
+        fails = not self._system.variables[number].admits_all(self._terms[value].type)
+        target = self._system.read(number, shifted)
         return self._elaborator.rules.partial(place, "assign", [target, value], types.BOOLEAN, fails, fails)
 
     def _require_acyclic(self) -> None:
@@ -117,7 +118,9 @@ class Assignments:
             self._sort(always | later, self._always | moves)
 
     def _reads(self, value: int, op: str, uses: int) -> list[int]:
-        below = (self._terms[number] for number in cone(self._terms, [value], enter=lambda t: t.uses & uses))
+        below = (
+            self._terms[number] for number in subterms(self._terms, [value], enter=lambda t: t.uses & uses)
+        )
         return [term.value for term in below if term.op == op]
 
     def _sort(self, reads: dict[int, list[int]], places: dict[int, _Assigned]) -> None:
@@ -131,14 +134,3 @@ class Assignments:
 
 def _has_one_value(variable: Variable) -> bool:
     return len(variable.values) == 1 if variable.values else variable.type.low == variable.type.high
-
-
-def _holds_all(variable: Variable, value: Type) -> bool:
-    """Whether the types alone show that the variable admits the value."""
-    if variable.type.unbounded or value.kind in ("boolean", "word"):
-        return True
-    if value.unbounded or not value.symbols <= variable.type.symbols:
-        return False
-    if variable.values is None:
-        return variable.type.low <= value.low and value.high <= variable.type.high
-    return all(map(set(variable.values).__contains__, range(value.low, value.high + 1)))

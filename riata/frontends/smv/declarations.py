@@ -113,7 +113,7 @@ class Declarations:
     def _add(self, variable: Variable) -> int:
         system = self._elaborator.system
         system.variables.append(variable)
-        return system.read(self._elaborator.terms, len(system.variables) - 1)
+        return system.read(len(system.variables) - 1)
 
     def _variable(self, name: str, declared: Node, scope: Instance) -> Variable:
         elaborator = self._elaborator

@@ -5,17 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from riata.frontends.smv import bounded, limits
+from riata.frontends.smv import limits
 from riata.frontends.smv.hierarchy import Hierarchy, Instance
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.recursion import Call, run
-from riata.frontends.smv.syntax import TEMPORAL_OPERATORS, Node
-from riata.frontends.smv.typing_rules import TypedTerms
+from riata.frontends.smv.syntax import CONNECTIVES, TEMPORAL_OPERATORS, Node
+from riata.frontends.smv.typing_rules import SHOWN, TypedTerms
 from riata.models.notices import nearest
 from riata.system import types
-from riata.system.terms import FALSE, INPUT, TEMPORAL, TRUE, Terms
+from riata.system.terms import FALSE, INPUT, TRUE
 from riata.system.transition_system import System
-from riata.system.types import BOOLEAN
 
 _REFERENCES = frozenset(["name", "self", ".", "[]"])
 
@@ -31,17 +30,18 @@ Value = int | ArrayValue
 
 
 class Elaborator:
-    def __init__(self, hierarchy: Hierarchy, terms: Terms, system: System) -> None:
-        self.hierarchy, self.terms, self.system = hierarchy, terms, system
-        self.rules = TypedTerms(terms)
+    def __init__(self, hierarchy: Hierarchy, system: System) -> None:
+        self.hierarchy, self.terms, self.system = hierarchy, system.terms, system
+        self.rules = TypedTerms(system.terms)
         self.values: dict[str, Value] = {}
         """Variables, their arrays and `running`, by full name."""
         self._known: dict[tuple[Node, Instance, bool], Value] = {}
         self._open: set[tuple[str, str]] = set()
 
-    def value(self, node: Node, scope: Instance) -> Value:
+    def value(self, node: Node, scope: Instance, where: str = "here") -> Value:
+        """`where` names the place for the error if a temporal operator stands in it."""
         known = self._known.get((node, scope, False))
-        return run(self._value(node, scope, False)) if known is None else known
+        return run(self._value(node, scope, False, where)) if known is None else known
 
     def term(self, node: Node, scope: Instance) -> int:
         return _scalar(self.value(node, scope), node)
@@ -77,7 +77,7 @@ class Elaborator:
             arrays[0].low, [self.elementwise(column, combine, node) for column in columns], node
         )
 
-    def _value(self, node: Node, scope: Instance, shifted: bool) -> Call[Value]:
+    def _value(self, node: Node, scope: Instance, shifted: bool, where: str) -> Call[Value]:
         """`shifted` is true inside `next`."""
         key = (node, scope, shifted)
         if (value := self._known.get(key)) is not None:
@@ -89,13 +89,13 @@ class Elaborator:
         elif node.op == "next":
             if shifted:
                 raise node.error("next cannot stand inside next")
-            value = yield self._value(node.args[0], scope, True)
+            value = yield self._value(node.args[0], scope, True, "inside next")
+        elif node.op in TEMPORAL_OPERATORS:
+            raise node.error(f"a temporal operator cannot stand {where}")
         else:
-            operands = []
+            operands, where = [], where if node.op in CONNECTIVES else f"inside {SHOWN.get(node.op, node.op)}"
             for operand in node.args:
-                operands.append((yield self._value(operand, scope, shifted)))
-            if shifted and node.op in TEMPORAL_OPERATORS:
-                raise node.error("a temporal operator cannot stand inside next")
+                operands.append((yield self._value(operand, scope, shifted, where)))
             value = self._apply(node, operands)
         self._known[key] = value
         return value
@@ -114,12 +114,7 @@ class Elaborator:
             same = self.terms.join("&", scalars(equal))
             return same if op == "=" else self.terms.negation(same)
         args = [_scalar(operand, place) for operand, place in zip(operands, node.args, strict=True)]
-        if op not in TEMPORAL_OPERATORS:
-            return self.rules.apply(op, args, node)
-        for term, place in zip(args, node.args, strict=True):
-            if self.terms[term].type != BOOLEAN:
-                raise place.error(f"{op} takes a boolean, not {self.terms[term].type}")
-        return bounded.unroll(self.terms, op, args, *node.value) if node.value else self.terms.add(op, args)
+        return self.rules.apply(op, args, node)
 
     def _case(self, guards: list[int], arms: Sequence[Value], node: Node) -> Value:
         def choose(results: list[int]) -> int:
@@ -151,7 +146,7 @@ class Elaborator:
 
     def _index(self, index: int, node: Node) -> int:
         type = self.terms[index].type
-        if type.kind not in ("integer", "word") or type.is_set or self.terms[index].uses & TEMPORAL:
+        if type.kind not in ("integer", "word") or type.is_set:
             raise node.error(f"an index is an integer or a word, not {type}")
         return self.rules.apply("toint", [index], node)
 
@@ -185,10 +180,8 @@ class Elaborator:
         if name in hierarchy.aliases:
             alias = hierarchy.aliases[name]
             self._enter("value", name, node)
-            value = yield self._value(alias.node, alias.scope, shifted)
+            value = yield self._value(alias.node, alias.scope, shifted, "in a DEFINE or an argument")
             self._open.remove(("value", name))
-            if isinstance(value, int) and self.terms[value].uses & TEMPORAL:
-                raise alias.node.error("a temporal operator cannot stand in a DEFINE or an argument")
             return value
         if name in hierarchy.processes or (hierarchy.processes and name == "main"):
             return self.terms.constant(name)  # a value of _process_selector_
@@ -198,10 +191,10 @@ class Elaborator:
             return self.terms.constant(text_of(node).strip("() "))
         if node.op != "[]" or (name and name.rpartition("[")[0] in hierarchy.prefixes):
             raise node.error(self._undefined(node, name, scope))
-        array = yield self._value(node.args[0], scope, shifted)
+        array = yield self._value(node.args[0], scope, shifted, "in an array")
         if not isinstance(array, ArrayValue):
             raise node.error(f"{text_of(node.args[0])} is not an array; a word's bits are w[high:low]")
-        index = _scalar((yield self._value(node.args[1], scope, shifted)), node)
+        index = _scalar((yield self._value(node.args[1], scope, shifted, "in an index")), node)
         return self._select(array, self._index(index, node), node)
 
     def _path(self, node: Node, scope: Instance) -> Call[str | None]:
@@ -214,7 +207,9 @@ class Elaborator:
         elif node.op == ".":
             name = f"{base}.{node.value}" if base else node.value
         else:
-            index = self.rules.known_integer(_scalar((yield self._value(node.args[1], scope, False)), node))
+            index = self.rules.known_integer(
+                _scalar((yield self._value(node.args[1], scope, False, "in an index")), node)
+            )
             if index is None:
                 return None
             name = f"{base}[{index}]"
@@ -239,7 +234,7 @@ class Elaborator:
         def shift(terms: list[int]) -> int:
             if self.terms[terms[0]].uses & INPUT:
                 raise node.error(f"{text_of(node)} is an input, which has no next value")
-            return self.system.read(self.terms, self.terms[terms[0]].value, shifted=True)
+            return self.system.read(self.terms[terms[0]].value, shifted=True)
 
         return self.elementwise([value], shift, node)
 

@@ -1,4 +1,4 @@
-"""Module instances, expanded depth-first from `main`, with every declaration under its full name."""
+"""Module instances, expanded depth-first from the top module, with every declaration under its full name."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from riata.errors import InputError
 from riata.frontends.smv import limits
 from riata.frontends.smv.recursion import Call, run
 from riata.frontends.smv.syntax import Item, Module, Node, Source
+from riata.models.notices import listing
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,7 @@ class Alias(NamedTuple):
 
 
 class Hierarchy:
-    def __init__(self, modules: dict[str, Module], source: Source) -> None:
+    def __init__(self, modules: dict[str, Module], source: Source, main: str = "main") -> None:
         self._modules = modules
         self._open: set[str] = set()
         self.main = Instance("", "")
@@ -45,13 +46,16 @@ class Hierarchy:
         self.declared: set[str] = set()
         self.prefixes: set[str] = set()
         """What comes before a dot or a bracket in a declared name."""
-        if "main" not in modules:
-            raise InputError.at("there is no MODULE main", source.text, 0, source.name)
-        if modules["main"].parameters:
-            raise modules["main"].parameters[0].error("the module main cannot have parameters")
-        self.start = modules["main"].name
+        if main not in modules:
+            message = f"there is no MODULE {main}"
+            if modules:
+                message += f"; --main names the top module, and there are {listing(modules, len(modules))}"
+            raise InputError.at(message, source.text, 0, source.name)
+        if modules[main].parameters:
+            raise modules[main].parameters[0].error(f"the top module {main} cannot have parameters")
+        self.start = modules[main].name
         self._instance_names: list[Node] = []
-        run(self._expand(modules["main"], self.main, self.start))
+        run(self._expand(modules[main], self.main, self.start))
         for name in self._instance_names:
             self.require_no_constant(name)
 

@@ -10,34 +10,35 @@ from riata.frontends.smv.hierarchy import Hierarchy, Instance, written_name
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.model import SmvModel
 from riata.frontends.smv.module_parser import parse_modules
-from riata.frontends.smv.specifications import Specification, condition, specification
+from riata.frontends.smv.specifications import condition, specification
 from riata.frontends.smv.syntax import LOGICS, UNCHECKED_SPECIFICATIONS, Item, Source
 from riata.frontends.smv.validation import require_defined, require_jointly_defined
 from riata.limits import require_at_most
 from riata.models.model import Reading
-from riata.system.terms import TEMPORAL, Terms
+from riata.models.systems import SystemProperty
 from riata.system.transition_system import System
 
 
 def read(text: str, reading: Reading) -> SmvModel:
     require_at_most(len(text), limits.CHARACTERS, "characters")
     source = Source(text, reading.source)
-    hierarchy, system = Hierarchy(parse_modules(source), source), System()
-    elaborator = Elaborator(hierarchy, Terms(), system)
+    hierarchy, system = Hierarchy(parse_modules(source), source, reading.main or "main"), System()
+    elaborator = Elaborator(hierarchy, system)
     assignments = Assignments(elaborator, Declarations(elaborator))
-    specifications: list[Specification] = []
+    specifications: list[SystemProperty] = []
+    obligations: list[int] = []
     names: set[str] = set()
     for item, scope in hierarchy.items:
         if item.keyword in ("init", "next", ":="):
             assignments.add(item, scope)
         elif item.keyword in LOGICS or item.keyword in UNCHECKED_SPECIFICATIONS:
-            specifications.append(_specification(elaborator, item, scope, names))
+            written, asked = _specification(elaborator, item, scope, names)
+            specifications.append(written)
+            obligations += asked
         else:
             _constrain(elaborator, item, scope)
     assignments.finish()
-    fairness = [*system.justice, *(term for pair in system.compassion for term in pair)]
-    asked = [term for written in specifications for term in written.obligations]
-    require_defined(elaborator, [*system.transition, *fairness, *asked])
+    require_defined(elaborator, [*system.transition, *system.fairness, *obligations])
     for constraints in (system.initial, system.invariant):
         require_jointly_defined(elaborator, constraints)
     return SmvModel(elaborator, specifications)
@@ -49,17 +50,16 @@ def _constrain(elaborator: Elaborator, item: Item, scope: Instance) -> None:
     constraints |= {"FAIRNESS": system.justice, "JUSTICE": system.justice}
     if keyword in constraints:
         constraints[keyword].append(condition(elaborator, item.body, scope, keyword))
-        system.is_total &= keyword not in ("INVAR", "TRANS")
     elif keyword == "COMPASSION":
         request, response = (condition(elaborator, side, scope, keyword) for side in item.body.args)
         system.compassion.append((request, response))
     elif keyword == "DEFINE":
-        value = elaborator.value(item.body, scope)
-        if isinstance(value, int) and elaborator.terms[value].uses & TEMPORAL:
-            raise item.body.error("a temporal operator cannot stand in a DEFINE")
+        elaborator.value(item.body, scope, "in a DEFINE")
 
 
-def _specification(elaborator: Elaborator, item: Item, scope: Instance, names: set[str]) -> Specification:
+def _specification(
+    elaborator: Elaborator, item: Item, scope: Instance, names: set[str]
+) -> tuple[SystemProperty, list[int]]:
     if item.context is not None:
         path = elaborator.path(item.context, scope)
         if path not in elaborator.hierarchy.instances:
@@ -72,5 +72,5 @@ def _specification(elaborator: Elaborator, item: Item, scope: Instance, names: s
         names.add(name)
     text = text_of(item.body) + (f" IN {scope.path}" if scope.path else "")
     if item.keyword in UNCHECKED_SPECIFICATIONS:
-        return Specification(text=text, logic=item.keyword, length=0, name=name)
+        return SystemProperty(text=text, logic=item.keyword, length=0, name=name), []
     return specification(elaborator, item.body, scope, LOGICS[item.keyword], text, name)

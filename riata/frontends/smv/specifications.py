@@ -1,16 +1,17 @@
-"""Specifications as terms, with the rules on what each logic may mention."""
+"""Conditions and specifications, with the rules on what each section and logic may mention."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
 
 from riata.frontends.smv.elaboration import Elaborator
+from riata.frontends.smv.formulas import formula_of, logical_parts, temporal_parts
 from riata.frontends.smv.hierarchy import Instance
 from riata.frontends.smv.lexer import text_of
-from riata.frontends.smv.syntax import CONNECTIVES, CTL_OPERATORS, LTL_OPERATORS, TEMPORAL_OPERATORS, Node
-from riata.models.model import Property
-from riata.system.terms import INPUT, NEXT, PARTIAL, STATE, TEMPORAL, atoms
+from riata.frontends.smv.syntax import CTL_OPERATORS, LTL_OPERATORS, TEMPORAL_OPERATORS, Node
+from riata.models.systems import SystemProperty
+from riata.system.propositions import atom_terms
+from riata.system.terms import INPUT, NEXT, PARTIAL, STATE
 from riata.system.types import BOOLEAN
 
 _FORBIDDEN = {"CTL": INPUT | NEXT, "INIT": INPUT | NEXT, "INVAR": INPUT | NEXT}
@@ -19,67 +20,60 @@ _OPERATORS = {"CTL": CTL_OPERATORS, "LTL": LTL_OPERATORS}
 _TRIGGERS = 20
 
 
-@dataclass(frozen=True, kw_only=True)
-class Specification(Property):
-    term: int | None = None
-    """None for a kind that Riata does not check."""
-    triggers: tuple[tuple[str, int], ...] = ()
-    """The text and term of each `p` in `G (p -> ...)`. If it never holds, that part is vacuous."""
-    obligations: tuple[int, ...] = ()
-    """The terms that must have a value everywhere."""
-    wording: Mapping[int, Node] = field(default_factory=dict, compare=False, repr=False)
-    """Where the terms of its parts were written."""
-
-
 def condition(elaborator: Elaborator, node: Node, scope: Instance, where: str) -> int:
-    """The term of a Boolean expression that stands in the section or logic `where`."""
-    for part in _logical_parts(node):
-        if part.op in TEMPORAL_OPERATORS and part.op not in _OPERATORS.get(where, ()):
-            logic = "LTL" if part.op in LTL_OPERATORS else "CTL"
-            advice = f"; use {logic}SPEC, or --logic {logic.lower()} with -f" if where in _OPERATORS else ""
-            raise part.error(f"{part.op} is an operator of {logic} and cannot stand in {where}{advice}")
-    number = elaborator.term(node, scope)
-    term = elaborator.terms[number]
-    if term.type != BOOLEAN:
-        raise node.error(f"{where} takes a boolean, not {term.type}")
-    if forbidden := term.uses & _FORBIDDEN.get(where, 0):
-        what = "next" if forbidden & NEXT else "an input variable or running"
-        raise node.error(f"{where} cannot mention {what}, even through a DEFINE")
-    return number
+    """The term of a Boolean expression that stands in the section `where`."""
+    _require_own_operators(logical_parts(node), where)
+    term = elaborator.term(node, scope)
+    _require_allowed(elaborator, [term], node, where)
+    return term
 
 
 def specification(
     elaborator: Elaborator, node: Node, scope: Instance, logic: str, text: str, name: str | None = None
-) -> Specification:
-    terms = elaborator.terms
-    term = condition(elaborator, node, scope, "INVARSPEC" if logic == "INVAR" else logic)
-    parts = list(_logical_parts(node))
-    obligations = atoms(terms, term) if terms[term].uses & PARTIAL else []
+) -> tuple[SystemProperty, list[int]]:
+    """The property, and the terms in it that must have a value everywhere."""
+    terms, parts, where = (
+        elaborator.terms,
+        list(logical_parts(node)),
+        "INVARSPEC" if logic == "INVAR" else logic,
+    )
+    _require_own_operators(parts, where)
+    if not (temporal := temporal_parts(parts)):
+        _require_allowed(elaborator, [elaborator.term(node, scope)], node, where)
+    formula = formula_of(elaborator, scope, parts, temporal)
+    _require_allowed(elaborator, atom_terms(formula), node, where)
+    obligations = [atom for atom in atom_terms(formula) if terms[atom].uses & PARTIAL]
     if obligations and logic == "LTL":  # NuSMV takes an implication apart here, so it masks no failure
-        sides = [elaborator.term(side, scope) for part in parts if part.op == "->" for side in part.args]
-        obligations += [side for side in sides if not terms[side].uses & TEMPORAL]
-    guards = [(guard, elaborator.term(guard, scope)) for guard in _guards(node, logic == "INVAR")]
+        sides = (side for part in parts if part.op == "->" for side in part.args if side not in temporal)
+        obligations += [elaborator.term(side, scope) for side in sides]
+    guards = [(g, elaborator.term(g, scope)) for g in _guards(node, logic == "INVAR") if g not in temporal]
     triggers = [(text_of(guard), t) for guard, t in guards if terms[t].uses & ~PARTIAL == STATE]
-    return Specification(
+    written = SystemProperty(
         text=text,
         logic=logic,
         length=len(parts),
         name=name,
-        term=term,
+        formula=formula,
         triggers=tuple(triggers[:_TRIGGERS]),
-        obligations=tuple(obligations),
-        wording={elaborator.term(part, scope): part for part in parts},
     )
+    return written, obligations
 
 
-def _logical_parts(node: Node) -> Iterator[Node]:
-    """The connectives, the temporal operators, and the atoms under them."""
-    pending = [node]
-    while pending:
-        part = pending.pop()
-        yield part
-        if part.op in CONNECTIVES or part.op in TEMPORAL_OPERATORS:
-            pending += reversed(part.args)
+def _require_own_operators(parts: Iterable[Node], where: str) -> None:
+    for part in parts:
+        if part.op in TEMPORAL_OPERATORS and part.op not in _OPERATORS.get(where, ()):
+            logic = "LTL" if part.op in LTL_OPERATORS else "CTL"
+            advice = f"; use {logic}SPEC, or --logic {logic.lower()} with -f" if where in _OPERATORS else ""
+            raise part.error(f"{part.op} is an operator of {logic} and cannot stand in {where}{advice}")
+
+
+def _require_allowed(elaborator: Elaborator, conditions: Iterable[int], node: Node, where: str) -> None:
+    for term in map(elaborator.terms.__getitem__, conditions):
+        if term.type != BOOLEAN:
+            raise node.error(f"{where} takes a boolean, not {term.type}")
+        if forbidden := term.uses & _FORBIDDEN.get(where, 0):
+            what = "next" if forbidden & NEXT else "an input variable or running"
+            raise node.error(f"{where} cannot mention {what}, even through a DEFINE")
 
 
 def _guards(node: Node, always: bool) -> Iterator[Node]:

@@ -59,7 +59,6 @@ CONNECTIVES = frozenset(["!", "&", "|", "xor", "xnor", "->", "<->"])
 LTL_PREFIXES = frozenset("XFGYZHO")
 LTL_INFIXES = frozenset("UVST")
 LTL_OPERATORS = LTL_PREFIXES | LTL_INFIXES
-PAST_OPERATORS = frozenset("YZHOST")
 CTL_PREFIXES = frozenset(["EX", "AX", "EF", "AF", "EG", "AG", "EBF", "ABF", "EBG", "ABG"])
 CTL_OPERATORS = CTL_PREFIXES | {"EU", "AU"}
 TEMPORAL_OPERATORS = LTL_OPERATORS | CTL_OPERATORS

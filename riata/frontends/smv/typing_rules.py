@@ -9,11 +9,11 @@ from riata.frontends.smv import limits
 from riata.frontends.smv.syntax import CONNECTIVES, Node
 from riata.system import types
 from riata.system.interpreter import Failure, constant_value, wrap
-from riata.system.terms import PARTIAL, TEMPORAL, TRUE, Terms
+from riata.system.terms import PARTIAL, TRUE, Terms
 from riata.system.types import BOOLEAN, MACHINE_INTEGER, Type
 
 _ARITHMETIC = frozenset(["+", "-", "*", "/", "mod", "neg", "abs", "min", "max"])
-_SHOWN = {"neg": "-", "[:]": "bit selection", "set": "a set"}
+SHOWN = {"neg": "-", "[:]": "bit selection", "set": "a set"}
 
 
 class TypedTerms:
@@ -68,8 +68,6 @@ class TypedTerms:
         operands = [self.terms[term].type for term in args]
         if op in CONNECTIVES and operands[0] == operands[-1] == BOOLEAN:
             return self.terms.add(op, args)
-        if any(self.terms[term].uses & TEMPORAL for term in args) and op not in CONNECTIVES:
-            raise node.error(f"a temporal operator cannot stand inside {_SHOWN.get(op, op)}")
         takes_sets = op in ("case", "set", "union", "in")
         term = (
             None
@@ -78,7 +76,7 @@ class TypedTerms:
         )
         if term is None:
             listed = " and ".join(dict.fromkeys(map(str, operands[1::2] if op == "case" else operands)))
-            raise node.error(f"{_SHOWN.get(op, op)} cannot take {listed}{_advice(op, operands)}")
+            raise node.error(f"{SHOWN.get(op, op)} cannot take {listed}{_advice(op, operands)}")
         return term
 
     def _apply(self, op: str, args: list[int], operands: list[Type], node: Node) -> int | None:

@@ -17,7 +17,7 @@ from riata.frontends.smv import limits
 from riata.frontends.smv.elaboration import Elaborator
 from riata.runtime.deadline import Deadline
 from riata.system.interpreter import Failure, Interpreter
-from riata.system.terms import PARTIAL, TRUE, cone
+from riata.system.terms import PARTIAL, TRUE, subterms
 from riata.system.transition_system import show
 
 Valuation = dict[tuple[int, bool], Any]
@@ -56,7 +56,7 @@ def _fault(
     terms, excuses = elaborator.terms, excuses or {}
     if not (partial := [root for root in roots if terms[root].uses & PARTIAL]):
         return None
-    below = [terms[number] for number in cone(terms, partial)]
+    below = [terms[number] for number in subterms(terms, partial)]
     reads = [(term.value, term.op == "next") for term in below if term.op in ("var", "next")]
     search = _search_with_smt if any(term.type.unbounded for term in below) else _search_with_sat
     suspects = [_Suspect(root, excuses.get(root, TRUE)) for root in partial]

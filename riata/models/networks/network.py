@@ -27,6 +27,13 @@ class Move(NamedTuple):
         return ERROR in self.target
 
 
+class Run(NamedTuple):
+    """The moves of `prefix`, and then those of `cycle` for ever if there are any."""
+
+    prefix: Sequence[Move]
+    cycle: Sequence[Move] = ()
+
+
 class Member(NamedTuple):
     """A process in a network. Its system is numbered by the network's alphabet, of which it has a part."""
 

@@ -1,0 +1,58 @@
+"""A JUnit report: a violation is a failure, a verdict that is not exact is skipped, and a fault is an error."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from xml.etree import ElementTree
+
+from riata.cli.report import describe, subject_of
+from riata.cli.terminal import printable
+from riata.errors import InputError, InternalError
+from riata.files import replacing
+from riata.results import Result
+
+
+def require_writable(path: Path, model: Path) -> None:
+    """Before the work, which a report that cannot be saved would waste."""
+    if os.path.exists(path) and os.path.exists(model) and path.samefile(model):
+        raise InputError("the report would overwrite the model", str(path))
+    if path.is_dir() or not os.access(path.parent, os.W_OK):
+        cause = "it is a folder" if path.is_dir() else "its folder is missing or read-only"
+        raise InputError(f"cannot write the file: {cause}", str(path))
+
+
+def write_report(
+    path: Path,
+    model: str,
+    results: Sequence[Result],
+    unfinished: Collection[int],
+    fault: InternalError | None,
+) -> None:
+    root, name = ElementTree.Element("testsuites"), printable(model)
+    suite = ElementTree.SubElement(root, "testsuite", name=name)
+    for number, result in enumerate(results):
+        title = printable(result.name) if result.name else subject_of(result)
+        case = ElementTree.SubElement(
+            suite, "testcase", classname=name, name=title, time=f"{result.seconds:.3f}"
+        )
+        if fault and number in unfinished:
+            ElementTree.SubElement(case, "error", message=printable(str(fault)))
+            continue
+        if result.holds:
+            note = ElementTree.SubElement(case, "system-out")
+        elif result.exact:
+            note = ElementTree.SubElement(case, "failure", message="violated")
+        else:
+            note = ElementTree.SubElement(
+                case, "skipped", message=printable(result.reason or "only a prediction")
+            )
+        note.text = "\n".join(describe(result))
+    counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+    for element in (root, suite):
+        element.attrib |= {key: str(len(suite.findall(found))) for key, found in counts.items()}
+        element.set("time", f"{sum(result.seconds for result in results):.3f}")
+    ElementTree.indent(root)
+    with replacing(path) as scratch:
+        ElementTree.ElementTree(root).write(scratch, encoding="utf-8", xml_declaration=True)

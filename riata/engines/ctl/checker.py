@@ -1,0 +1,77 @@
+"""`--logic ctl` on Kripke structures. A formula holds when it is true in every initial state."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+import numpy as np
+
+from riata.engines import explicit
+from riata.engines.ctl.labelling import Labelling
+from riata.engines.ctl.linear_parts import LinearParts
+from riata.engines.protocol import GraphProblem, Outcome
+from riata.errors import InternalError, LimitReached
+from riata.kernels.graphs.selection import select_machine
+from riata.logic.formula import Formula, FormulaBuilder
+from riata.models.kripke import Kripke, Path
+from riata.options import Options
+from riata.runtime.deadline import Deadline
+
+_STATES_TRIED = 16
+_WHOLE_FAILURE_SECONDS = 2.0
+_WHOLE_FAILURE_FACTOR = 20
+
+
+def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+    model, builder = problem.kripke, FormulaBuilder()
+    formula = builder.build(builder.include(problem.formula))
+    machine = select_machine(options.device, len(model.indices), deadline)
+    labelling = Labelling(model.total, formula, machine, options.memory_bytes)
+    failing: list[int] = model.initial[~labelling.truth(formula.root)[model.initial]][:_STATES_TRIED].tolist()
+    if not failing:
+        return Outcome(True, device=machine.device)
+    try:
+        path = _path_of_failure(model.total, formula, labelling, failing, options, deadline)
+    except LimitReached as limit:
+        start = Path(np.array(failing[:1]), None, is_partial=True)
+        warning = f"the trace names only the initial state, because {limit}"
+        return Outcome(False, start, device=machine.device, warnings=[warning])
+    return Outcome(False, path or Path(np.array(failing[:1]), None), device=machine.device)
+
+
+def _path_of_failure(
+    model: Kripke,
+    formula: Formula,
+    labelling: Labelling,
+    failing: list[int],
+    options: Options,
+    deadline: Deadline,
+) -> Path | None:
+    """A path that shows the whole failure if there is one, and otherwise one thread of it."""
+
+    def find(evidence: Formula, state: int, limit: Deadline) -> Path | None:
+        if model.states * len(evidence.atoms) * 2 > options.memory_bytes:
+            raise LimitReached(f"a path needs more than the memory limit of {options.memory:.3g} GiB")
+        labels = np.column_stack([labelling.truth(int(atom)) for atom in evidence.atoms])
+        labelled = Kripke(model.indptr, model.indices, [state], labels, evidence.atoms, copy=False)
+        path: Path | None = explicit.decide(
+            GraphProblem(labelled, evidence.negated()), options, limit
+        ).evidence
+        return path
+
+    # The whole failure's automaton can be exponential in size; one thread's cannot.
+    share = min(max(_WHOLE_FAILURE_SECONDS, _WHOLE_FAILURE_FACTOR * deadline.elapsed), deadline.remaining / 2)
+    whole, limit = LinearParts(formula, labelling, one_thread=False), deadline.within(share)
+    with suppress(LimitReached):
+        for state in failing:
+            limit.check()
+            if (evidence := whole.of_failure(state)) and (lasso := find(evidence, state, limit)):
+                return lasso
+    thread = LinearParts(formula, labelling, one_thread=True)
+    for state in failing:
+        deadline.check()
+        if evidence := thread.of_failure(state):
+            if lasso := find(evidence, state, deadline):
+                return lasso
+            raise InternalError("no path showed the failure of a CTL formula")
+    return None

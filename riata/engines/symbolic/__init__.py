@@ -1,1 +1,0 @@
-"""Symbolic engines: BDDs with guided search, and bounded checking with SAT and SMT solvers."""

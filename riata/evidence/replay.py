@@ -1,0 +1,25 @@
+"""The one place where an engine's evidence is checked, and becomes the counterexample that users see."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from riata.errors import InternalError
+from riata.models.model import Model, Property
+from riata.options import Options
+from riata.results import Counterexample
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+
+_REPLAYERS = {"graph": "graphs", "system": "systems", "network": "networks"}
+
+
+def replay(
+    model: Model, prop: Property, evidence: Any, options: Options, deadline: Deadline
+) -> Counterexample:
+    """Raises `InternalError` unless the evidence is a run of the model that refutes the property."""
+    if evidence is None:
+        raise InternalError("a property was refuted with no counterexample")
+    replayer = resolve(f"riata.evidence.{_REPLAYERS[model.form]}:replay")
+    counterexample: Counterexample = replayer(model, prop, evidence, options, deadline)
+    return counterexample

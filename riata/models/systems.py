@@ -1,0 +1,41 @@
+"""Models that are a typed transition system, as an SMV program is."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from riata.models.model import Model, Property
+from riata.system.transition_system import System, state_name
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemProperty(Property):
+    """The atoms of its formula are terms. It has no formula if it is of a kind that Riata does not check.
+
+    LTL and CTL speak of fair infinite paths, and INVAR of all reachable states and moves.
+    """
+
+    triggers: tuple[tuple[str, int], ...] = ()
+    """The text and term of each `p` in `G (p -> ...)`. If it never holds, that part is vacuous."""
+
+
+class SystemModel(Model):
+    form = "system"
+
+    def __init__(self, system: System) -> None:
+        self.system = system
+
+    @abstractmethod
+    def hint(self, text: str) -> int:
+        """The term of a condition on a move, for guided search."""
+
+    def labels(self) -> dict[str, int]:
+        """Named conditions on states, which label the states when they are written out."""
+        return {}
+
+    def state_name(self, values: Mapping[str, Any]) -> str:
+        """The name that `to_kripke` gives to the state of a trace's step."""
+        return state_name({v.name: values[v.name] for v in self.system.variables if not v.is_input})

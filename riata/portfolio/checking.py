@@ -1,0 +1,99 @@
+"""One property from end to end: the portfolio of the model's form, the replay of its evidence, the result."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from riata.engines.protocol import GraphProblem, NetworkProblem, Outcome, SystemProblem
+from riata.errors import LimitReached
+from riata.evidence.replay import replay
+from riata.logic.formula import Formula
+from riata.models.model import Model, Property
+from riata.options import Options
+from riata.portfolio import routing
+from riata.portfolio.execution import Execution
+from riata.portfolio.schedules import Run
+from riata.results import Result, Verdict
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+
+if TYPE_CHECKING:
+    from riata.models.kripke import Kripke
+
+_PORTFOLIOS = {"graph": "graphs", "system": "systems", "network": "networks"}
+_REPLAY_SECONDS = 1.0
+"""The least that a replay gets, so that a counterexample found just in time is not lost."""
+
+
+def check(model: Model, prop: Property, options: Options, deadline: Deadline) -> Result:
+    """A limit gives `unknown` with the reason. A fault in Riata raises `InternalError`."""
+    method, route = partial(_solve, model, prop, options), None
+    if options.engine == "auto":
+        outcome, route = routing.solve(method, prop, options, deadline)
+    else:
+        outcome = Execution(method).run(Run(options.engine), deadline)
+    counterexample, details = None, outcome.details
+    if outcome.holds is False:
+        try:
+            limit = deadline.renewed(max(deadline.remaining, _REPLAY_SECONDS))
+            counterexample = replay(model, prop, outcome.evidence, options, limit)
+        except LimitReached as reached:
+            return Result.unknown(
+                options.engine, f"a counterexample could not be replayed: {reached}", route=route
+            )
+        if prop.logic == "CTL" and model.form == "graph":
+            details = {"fails_in_initial_state": counterexample.steps[0].state, **details}
+    guessed = outcome.prediction.verdict if outcome.prediction else Verdict.UNKNOWN
+    return Result(
+        verdict={True: Verdict.HOLDS, False: Verdict.VIOLATED, None: guessed}[outcome.holds],
+        exact=outcome.holds is not None,
+        engine=outcome.engine or options.engine,
+        device=outcome.device,
+        counterexample=counterexample,
+        prediction=outcome.prediction,
+        warnings=tuple(outcome.warnings),
+        stage=outcome.stage,
+        reason=outcome.reason,
+        route=route,
+        details=details,
+    )
+
+
+def holds(model: Model, prop: Property, options: Options, deadline: Deadline) -> bool:
+    """An exact verdict, or `LimitReached`."""
+    if not (result := check(model, prop, options, deadline)).exact:
+        raise LimitReached(result.reason)
+    return result.holds
+
+
+def ltl_holds(model: Kripke, formula: Formula, options: Options, deadline: Deadline) -> bool:
+    return holds(
+        model, Property(text="", logic="LTL", length=formula.length, formula=formula), options, deadline
+    )
+
+
+def with_question(answer: Result, model: Model, prop: Property) -> Result:
+    """The answer, completed with what was asked and with the model's warnings."""
+    warnings = tuple(dict.fromkeys([*model.warnings(prop), *answer.warnings]))
+    return replace(
+        answer, name=prop.name, formula=prop.text, logic=prop.logic, length=prop.length, warnings=warnings
+    )
+
+
+def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadline) -> Outcome:
+    problem: GraphProblem | SystemProblem | NetworkProblem
+    if model.form == "network":
+        problem = NetworkProblem(model, prop)
+    elif prop.formula is None:
+        raise LimitReached(f"Riata does not check {prop.logic} specifications")
+    elif model.form == "graph":
+        problem = GraphProblem(model, prop.formula, prop.logic)
+    else:
+        hints = [model.hint(text) for text in options.hint]
+        problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
+    outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[model.form]}:solve")(
+        problem, name, options, deadline
+    )
+    return outcome

@@ -1,0 +1,148 @@
+"""Carries out a schedule. A limit ends one run; a fault in Riata ends them all."""
+
+from __future__ import annotations
+
+import logging
+import math
+import queue
+import threading
+from collections.abc import Callable, Iterator
+from contextvars import copy_context
+from functools import partial
+
+from riata.engines.protocol import Outcome
+from riata.errors import InternalError, LimitReached
+from riata.portfolio.schedules import Attempt, InTurn, Run, Schedule, SideBySide, TimeSliced
+from riata.runtime import cores
+from riata.runtime.deadline import Deadline, clock
+
+Method = Callable[[str, Deadline], Outcome]
+"""Runs the method with this name on the problem at hand."""
+_WATCH_SECONDS = 0.05
+_log = logging.getLogger("riata")
+
+
+class Execution:
+    def __init__(self, method: Method) -> None:
+        self._method = method
+        self.attempts: list[Attempt] = []
+
+    def run(self, schedule: Schedule, deadline: Deadline) -> Outcome:
+        """The outcome that decides, or else the undecided one that best says why."""
+        if isinstance(schedule, Run):
+            return self._attempt(schedule, deadline).outcome
+        if isinstance(schedule, InTurn):
+            outcome = self._in_turn(schedule, deadline)
+        elif isinstance(schedule, TimeSliced):
+            outcome = next(filter(None, self.slices(schedule, deadline)))
+        else:
+            outcome = self._side_by_side(schedule, deadline)
+        return _out_of_time(deadline) if outcome.holds is None and deadline.expired else outcome
+
+    def slices(self, schedule: TimeSliced, deadline: Deadline) -> Iterator[Outcome | None]:
+        """Yield None after each time slice that decided nothing, and in the end an outcome."""
+        runs, seconds = list(schedule.runs), schedule.first_slice
+        while True:
+            for run in list(runs):
+                length = seconds * run.weight if len(runs) > 1 else math.inf
+                _, outcome, timed_out = self._attempt(run._replace(seconds=length), deadline)
+                if not timed_out:
+                    runs.remove(run)
+                if outcome.holds is not None or not runs or deadline.expired:
+                    yield _out_of_time(deadline) if outcome.holds is None and deadline.expired else outcome
+                    return
+                yield None
+            seconds *= schedule.growth
+
+    def _attempt(self, run: Run, deadline: Deadline) -> Attempt:
+        seconds = min(run.seconds, deadline.remaining * run.fraction)
+        limit = deadline
+        if run.at_least > seconds or run.seconds < math.inf or run.fraction < 1:
+            limit = deadline.renewed(max(seconds, run.at_least))
+        token = cores.weight.set(run.weight)
+        try:
+            limit.check()
+            attempt = Attempt(run.method, self._method(run.method, limit), limit.expired)
+        except LimitReached as reached:
+            attempt = Attempt(run.method, Outcome(None, reason=str(reached)), limit.expired)
+        except MemoryError:
+            attempt = Attempt(run.method, Outcome(None, reason="the machine's memory ran out"), False)
+        finally:
+            cores.weight.reset(token)
+        self.attempts.append(attempt)
+        return attempt
+
+    def _in_turn(self, schedule: InTurn, deadline: Deadline) -> Outcome:
+        undecided = Outcome(None)
+        for step in schedule.steps:
+            if isinstance(step, Run) and step.when and not step.when(self.attempts):
+                continue
+            if (outcome := self.run(step, deadline)).holds is not None:
+                return outcome
+            undecided = outcome if outcome.reason else undecided
+        return undecided
+
+    def _side_by_side(self, schedule: SideBySide, deadline: Deadline) -> Outcome:
+        race, outcomes = _Race(), dict[int, Outcome]()
+        limit, patience = deadline.within(math.inf, race.over), deadline.within(schedule.patience)
+        try:
+            for place, member in enumerate(schedule.members):
+                race.start(place, partial(self.run, member, limit))
+            while len(outcomes) < len(schedule.members) and not deadline.expired:
+                if any(o.holds is not None for o in outcomes.values()) and (
+                    0 in outcomes or patience.expired
+                ):
+                    break
+                outcomes |= race.finished(_WATCH_SECONDS)
+        finally:
+            race.end()
+        outcomes |= race.finished(0)
+        decided = [outcome for _, outcome in sorted(outcomes.items()) if outcome.holds is not None]
+        if len({outcome.holds for outcome in decided}) > 1:
+            raise InternalError(f"{' and '.join(str(outcome.engine) for outcome in decided)} disagree")
+        return decided[0] if decided else outcomes.get(0) or _out_of_time(deadline)
+
+
+class _Race:
+    """A thread for each member. Nobody waits for those that lose, which stop at their next chance."""
+
+    def __init__(self) -> None:
+        self.over, self._lock = threading.Event(), threading.Lock()
+        self._reports: queue.SimpleQueue[tuple[int, Outcome | Exception]] = queue.SimpleQueue()
+
+    def start(self, place: int, work: Callable[[], Outcome]) -> None:
+        threading.Thread(target=copy_context().run, args=(self._run, place, work), daemon=True).start()
+
+    def finished(self, seconds: float) -> dict[int, Outcome]:
+        """The outcomes that have come in, after waiting so long for one. An error is raised here."""
+        outcomes: dict[int, Outcome] = {}
+        while True:
+            try:
+                place, report = self._reports.get(timeout=seconds)
+            except queue.Empty:
+                return outcomes
+            if isinstance(report, Exception):
+                raise report
+            outcomes[place], seconds = report, 0
+
+    def end(self) -> None:
+        with self._lock:
+            self.over.set()
+
+    def _run(self, place: int, work: Callable[[], Outcome]) -> None:
+        if place:
+            clock.detach()  # the first member runs on while the others load their code
+        report: Outcome | Exception
+        try:
+            report = work()
+        except Exception as error:
+            report = error
+        with self._lock:
+            if not self.over.is_set():
+                self._reports.put((place, report))
+            elif isinstance(report, Exception):
+                _log.error("an engine failed after another had answered: %s", report)
+
+
+def _out_of_time(deadline: Deadline) -> Outcome:
+    return Outcome(None, reason=str(deadline.limit()))

@@ -1,0 +1,96 @@
+"""The portfolio for Kripke structures: the method that suits the sizes, and the other if it stalls.
+
+Translation is exponential in the formula and the product linear in the model; splitting is gentle with
+the formula and pays for every state at every operator. A long conjunction on a large model suits
+neither as a whole, but holds just when each of its parts does.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from riata.engines.protocol import GraphProblem, Outcome
+from riata.errors import InputError
+from riata.kernels.operators import OPERATOR
+from riata.logic.conjuncts import conjuncts
+from riata.logic.formula import TEMPORAL, Op
+from riata.options import Options
+from riata.portfolio.execution import Execution
+from riata.portfolio.schedules import Run, TimeSliced
+from riata.registry import ENGINES, find_engine
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+
+LARGE_MODEL = 20_000
+"""Transitions."""
+SHORT_ON_SMALL, SHORT_ON_LARGE = 4, 12
+"""The most temporal operators for which the explicit engine, whose lassos are shortest, goes first."""
+
+_IS_TEMPORAL = np.array([op in TEMPORAL for op in Op])
+_FIRST_SLICE_SECONDS = 0.15
+_SECONDS_PER_TRANSITION = 2e-6
+_SECOND_CHOICE_WEIGHT = 0.5
+_GROWTH = 16
+
+
+def solve(problem: GraphProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+    """With the engine of this name, or for `exact` with the schedule that suits the problem."""
+    if name == "exact" and problem.logic == "LTL":
+        return _exact(GraphProblem(*problem.plain), options, deadline)
+    name = "explicit" if name == "exact" else name
+    if engine := find_engine(name, "graph", problem.logic):
+        outcome: Outcome = resolve(engine.function)(problem, replace(options, engine=name), deadline)
+        return replace(outcome, engine=outcome.engine or name)
+    if find_engine(name, "system", problem.logic):
+        return resolve("riata.portfolio.graph_as_system:solve")(problem, name, options, deadline)
+    able = ", ".join(engine.name for engine in ENGINES if problem.logic in engine.logics)
+    raise InputError(f"{name} does not check {problem.logic} on this kind of model; use exact, {able}")
+
+
+def schedule(problem: GraphProblem, options: Options) -> TimeSliced:
+    transitions = len(problem.kripke.indices)
+    # Only the explicit engine uses a GPU for a single problem.
+    short = SHORT_ON_LARGE if transitions >= LARGE_MODEL or options.device == "cuda" else SHORT_ON_SMALL
+    first, second = ("explicit", "compositional")[:: 1 if _temporal_operators(problem) <= short else -1]
+    runs = [Run(first), Run(second, weight=_SECOND_CHOICE_WEIGHT)]
+    return TimeSliced(runs, _FIRST_SLICE_SECONDS + _SECONDS_PER_TRANSITION * transitions, _GROWTH)
+
+
+def _exact(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+    whole, first = _slices(problem, options, deadline), None
+    if len(problem.kripke.indices) < LARGE_MODEL or _temporal_operators(problem) <= SHORT_ON_SMALL:
+        first = next(whole)
+        if first and (first.holds is not None or deadline.expired):
+            return first
+    if len(parts := conjuncts(problem.formula)) == 1:
+        return first or next(filter(None, whole))
+    each = [_slices(GraphProblem(problem.kripke, part), options, deadline) for part in parts]
+    outcome = _all_hold(each)
+    return outcome if outcome.holds is None else replace(outcome, stage=f"{len(parts)} conjuncts")
+
+
+def _slices(problem: GraphProblem, options: Options, deadline: Deadline) -> Iterator[Outcome | None]:
+    execution = Execution(lambda name, limit: solve(problem, name, options, limit))
+    return execution.slices(schedule(problem, options), deadline)
+
+
+def _all_hold(parts: list[Iterator[Outcome | None]]) -> Outcome:
+    """Go round the parts, so that a hard one does not hide the violation of an easy one."""
+    waiting, weakest = deque(parts), Outcome(True)
+    while waiting:
+        slices = waiting.popleft()
+        if (outcome := next(slices)) is None:
+            waiting.append(slices)
+        elif outcome.holds is False:
+            return outcome
+        elif weakest.holds:
+            weakest = outcome
+    return weakest
+
+
+def _temporal_operators(problem: GraphProblem) -> int:
+    return int(_IS_TEMPORAL[problem.formula.array[:, OPERATOR]].sum())

@@ -1,0 +1,56 @@
+"""Schedules as data: which methods run, side by side or in turn, and for how long."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from riata.engines.protocol import Outcome
+
+
+class Attempt(NamedTuple):
+    """A run that has ended. At a limit, its outcome is undecided and gives the reason."""
+
+    method: str
+    outcome: Outcome
+    timed_out: bool
+
+
+class Run(NamedTuple):
+    method: str
+    seconds: float = math.inf
+    """The most that it gets."""
+    fraction: float = 1.0
+    """The most that it gets of the time that is left."""
+    at_least: float = 0.0
+    """Seconds that it gets even past the deadline."""
+    weight: float = 1.0
+    """Its share of a time slice, or of a core that others want too."""
+    when: Callable[[Sequence[Attempt]], object] | None = None
+    """It is left out unless this is true of the attempts so far."""
+
+
+class InTurn(NamedTuple):
+    """One after another, until one decides."""
+
+    steps: Sequence[Schedule]
+
+
+class TimeSliced(NamedTuple):
+    """Round after round, each run starts afresh with a longer time slice. One that gives up drops out."""
+
+    runs: Sequence[Run]
+    first_slice: float
+    growth: float
+
+
+class SideBySide(NamedTuple):
+    """All start at once, and the first to decide ends the others."""
+
+    members: Sequence[Schedule]
+    patience: float = 0.0
+    """For so many seconds from the start, another member's answer waits for that of the first."""
+
+
+Schedule = Run | InTurn | TimeSliced | SideBySide
