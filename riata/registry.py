@@ -13,9 +13,12 @@ class Engine(NamedTuple):
     is_exact: bool = True
     takes_unbounded: bool = False
     """Integers and reals."""
+    is_offered: bool = True
+    """By `--engine`. Otherwise only schedules use it."""
 
 
 _ON_PATHS = ("LTL", "INVAR")
+_ALL = (*_ON_PATHS, "CTL")
 
 ENGINES = [
     Engine("explicit", "riata.engines.explicit:decide", "graph", ("LTL",)),
@@ -23,7 +26,8 @@ ENGINES = [
     Engine("explicit", "riata.engines.fsp.reachability:decide", "network", ("deadlock", "safety")),
     Engine("explicit", "riata.engines.fsp.progress:decide", "network", ("progress",)),
     Engine("compositional", "riata.engines.compositional:decide", "graph", ("LTL",)),
-    Engine("bdd", "riata.engines.bdd.checker:decide", "system", (*_ON_PATHS, "CTL")),
+    Engine("bdd", "riata.engines.bdd.engine:decide", "system", _ALL),
+    Engine("bdd backwards", "riata.engines.bdd.engine:decide_backwards", "system", _ALL, is_offered=False),
     Engine("bmc", "riata.engines.bounded.sat_unrolling:decide", "system", _ON_PATHS),
     Engine("smt", "riata.engines.bounded.smt_unrolling:decide", "system", _ON_PATHS, takes_unbounded=True),
     Engine("approximate", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
@@ -32,7 +36,9 @@ ENGINES = [
 ]
 
 LEARNERS = tuple(engine.name for engine in ENGINES if not engine.is_exact)
-ENGINE_NAMES = tuple(dict.fromkeys(["exact", "auto", *(engine.name for engine in ENGINES)]))
+ENGINE_NAMES = tuple(
+    dict.fromkeys(["exact", "auto", *(engine.name for engine in ENGINES if engine.is_offered)])
+)
 """What `--engine` takes. `exact` and `auto` are schedules of the others."""
 
 LISTINGS = {"system": "riata.portfolio.listing", "network": "riata.engines.fsp.listing"}

@@ -2,6 +2,7 @@
 
 import os
 import platform
+import resource
 import subprocess
 import sys
 import tempfile
@@ -15,7 +16,10 @@ import numba
 T = TypeVar("T")
 ROOT = Path(__file__).resolve().parent.parent
 PEERS = Path(os.environ.get("RIATA_PEERS", ROOT / ".peers"))
-"""Where scripts/install_peers puts the environments `spot` and `nusmv`."""
+"""Where scripts/install_peers puts the environments `spot` and `storm`."""
+CORPUS = os.environ.get("RIATA_CORPUS")
+"""A folder of public problems."""
+PEER_BYTES = 8 * 2**30
 RIATA = (sys.executable, "-m", "riata")
 
 # A child's peak memory starts at its parent's size, so a small process stands between them.
@@ -61,6 +65,24 @@ def run_command(command: Sequence[object], cwd: Path | None = None) -> Run:
         output = subprocess.run(wrapped, cwd=cwd, capture_output=True, text=True, check=True).stdout
         status, seconds, peak = figures.read().split()
     return Run(int(status), float(seconds), int(peak), output)
+
+
+def run_limited(
+    command: Sequence[object], seconds: float, *, cap_memory: bool = False
+) -> tuple[float, str | None]:
+    """The wall time of a program and its output, which is None if it was ended at the time limit."""
+    start = time.perf_counter()
+    streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(list(map(str, command)), text=True, errors="replace", **streams) as process:
+        try:
+            if cap_memory and hasattr(resource, "prlimit"):
+                resource.prlimit(process.pid, resource.RLIMIT_AS, (PEER_BYTES, PEER_BYTES))
+            output = process.communicate(timeout=seconds)[0]
+        except subprocess.TimeoutExpired:
+            return seconds, None
+        finally:
+            process.kill()
+    return time.perf_counter() - start, output
 
 
 def best_run(command: Sequence[object], cwd: Path | None = None, repeats: int = 3) -> Run:

@@ -6,7 +6,23 @@ from pathlib import Path
 
 import pytest
 
+from riata.errors import InternalError
+
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(autouse=True)
+def no_fault_passes(request, monkeypatch):
+    """A fault in Riata fails the test that meets it, even where a batch or the service goes on."""
+    faults = []
+
+    def record(self, *arguments):
+        Exception.__init__(self, *arguments)
+        faults.append(self)
+
+    monkeypatch.setattr(InternalError, "__init__", record)
+    yield
+    assert bool(faults) == bool(request.node.get_closest_marker("provokes_fault")), faults
 
 
 @pytest.fixture

@@ -49,6 +49,8 @@ class SystemProblem:
     hints: Sequence[int] = ()
     kept: dict[str, Any] = field(default_factory=dict)
     """What an engine keeps for the next problem on the same system."""
+    shared: dict[str, Any] = field(default_factory=dict)
+    """The same, among all cones of influence of one model."""
 
 
 @dataclass(frozen=True)

@@ -61,7 +61,7 @@ class Execution:
             limit = deadline.renewed(max(seconds, run.at_least))
         token = cores.weight.set(run.weight)
         try:
-            limit.check()
+            limit.sleep(run.delay)
             attempt = Attempt(run.method, self._method(run.method, limit), limit.expired)
         except LimitReached as reached:
             attempt = Attempt(run.method, Outcome(None, reason=str(reached)), limit.expired)

@@ -47,7 +47,9 @@ def solve(problem: GraphProblem, name: str, options: Options, deadline: Deadline
         return replace(outcome, engine=outcome.engine or name)
     if find_engine(name, "system", problem.logic):
         return resolve("riata.portfolio.graph_as_system:solve")(problem, name, options, deadline)
-    able = ", ".join(engine.name for engine in ENGINES if problem.logic in engine.logics)
+    able = ", ".join(
+        engine.name for engine in ENGINES if engine.is_offered and problem.logic in engine.logics
+    )
     raise InputError(f"{name} does not check {problem.logic} on this kind of model; use exact, {able}")
 
 

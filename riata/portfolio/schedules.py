@@ -27,6 +27,8 @@ class Run(NamedTuple):
     """Seconds that it gets even past the deadline."""
     weight: float = 1.0
     """Its share of a time slice, or of a core that others want too."""
+    delay: float = 0.0
+    """Seconds before it starts, in which another member of a `SideBySide` may make it needless."""
     when: Callable[[Sequence[Attempt]], object] | None = None
     """It is left out unless this is true of the attempts so far."""
 
@@ -46,7 +48,7 @@ class TimeSliced(NamedTuple):
 
 
 class SideBySide(NamedTuple):
-    """All start at once, and the first to decide ends the others."""
+    """They start together, and the first to decide ends the others."""
 
     members: Sequence[Schedule]
     patience: float = 0.0

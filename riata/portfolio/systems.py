@@ -1,6 +1,6 @@
 """The portfolio for transition systems. Every engine gets the property's cone of influence.
 
-BDDs are the rule, and bounded search runs beside them. Unbounded types need SMT. A long LTL formula
+BDDs are the rule, with bounded search and backward BDDs beside them. Unbounded types need SMT. A long LTL formula
 costs BDDs a state bit for each operator, so on a small model it goes to the engines for graphs first.
 """
 
@@ -33,7 +33,10 @@ ON_GRAPH = "on the graph"
 """The method that writes the states out, and runs the schedule for graphs."""
 _LONG_FORMULA = 14
 """Temporal operators in one conjunct."""
-_BMC_WEIGHT = 0.25
+_SIDE_WEIGHT = 0.25
+_BMC_SECONDS, _BMC_BOUND = 60.0, 200
+"""Beside BDDs, bounded search goes deeper than it does alone, unless `--bound` is given."""
+_BACKWARDS_DELAY_SECONDS = 1.0
 _PATIENCE_SECONDS, _PATIENCE_FOR_WARNINGS_SECONDS = 0.3, 1.5
 """BDDs give shortest traces, and only they warn of dead ends and of models with no fair path."""
 
@@ -42,8 +45,10 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, cone = problem.system, cone_for(problem)
     plan = schedule(problem, cone, options) if name == "exact" else Run(name)
+    if isinstance(plan, SideBySide) and options.bound is None:
+        options = replace(options, bound=_BMC_BOUND)
     outcome = Execution(partial(_run, problem, cone, options)).run(plan, deadline)
-    overtook = name == "exact" and outcome.engine == "bmc"
+    overtook = name == "exact" and (outcome.engine == "bmc" or outcome.stage == "backwards")
     if overtook and outcome.holds and problem.logic != "INVAR" and not is_total(system):
         outcome = replace(outcome, warnings=[*outcome.warnings, UNSEARCHED])
     if outcome.evidence is None:
@@ -73,11 +78,11 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
     is_guided = options.hint or options.hints == "auto"
     if problem.logic == "LTL" and not is_guided and (options.device == "cuda" or _is_long(problem)):
         first = InTurn([Run(ON_GRAPH), first])
-    if not _is_linear(problem):
-        return first
+    others = [Run("bmc", _BMC_SECONDS, weight=_SIDE_WEIGHT)] * _is_linear(problem)
+    others += [Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_BACKWARDS_DELAY_SECONDS)] * (not is_guided)
     may_warn = not is_total(system) or cone.justice or cone.compassion
     patience = _PATIENCE_FOR_WARNINGS_SECONDS if may_warn else _PATIENCE_SECONDS
-    return SideBySide([first, Run("bmc", weight=_BMC_WEIGHT)], patience)
+    return SideBySide([first, *others], patience)
 
 
 def require_finite(system: System, cone: Cone) -> None:

@@ -42,7 +42,7 @@ def run_engine(
 ) -> Outcome:
     """A trace has values for the cone's variables only."""
     outcome: Outcome = call(engine.name, engine.function, problem, cone, options, deadline)
-    return replace(outcome, engine=engine.name)
+    return replace(outcome, engine=outcome.engine or engine.name)
 
 
 def call(
@@ -76,11 +76,12 @@ class _Held:
     def __init__(self) -> None:
         self.variables: list[Variable] = []
         self.terms: list[Term] = []
+        self.shared: dict[str, Any] = {}
         self.cones: dict[Cone, tuple[Extract, dict[str, Any]]] = {}
 
     def problem(self, request: _Request) -> SystemProblem:
         if request.variables is not None:
-            self.variables, self.terms, self.cones = request.variables, [], {}
+            self.variables, self.terms, self.cones, self.shared = request.variables, [], {}, {}
         self.terms += request.new_terms
         if request.cone not in self.cones:
             self.cones[request.cone] = Extract(self.terms, self.variables, request.cone), {}
@@ -89,7 +90,13 @@ class _Held:
         formula = with_atom_terms(request.formula, extract.include(atom_terms(request.formula)))
         triggers = [(text, extract.include([term])[0]) for text, term in request.triggers]
         return SystemProblem(
-            extract.system, formula, request.logic, triggers, extract.include(request.hints), kept
+            extract.system,
+            formula,
+            request.logic,
+            triggers,
+            extract.include(request.hints),
+            kept,
+            self.shared,
         )
 
 

@@ -117,6 +117,13 @@ class Deadline:
         if self.expired:
             raise self.limit()
 
+    def sleep(self, seconds: float) -> None:
+        """Wait, or raise `LimitReached` if the time is up first."""
+        while not self.expired and seconds > 0:
+            time.sleep(min(seconds, _WATCH_SECONDS))
+            seconds -= _WATCH_SECONDS
+        self.check()
+
     def within(self, seconds: float, cancel: threading.Event | None = None) -> Deadline:
         """A deadline that ends after `seconds` or on `cancel`, or with this one if that is sooner."""
         inner = self.renewed(min(seconds, self.remaining))

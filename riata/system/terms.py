@@ -101,13 +101,13 @@ def subterms(
     return sorted(found)
 
 
-def conjuncts(terms: Sequence[Term], roots: Iterable[int]) -> list[int]:
-    """The same conjunction, split as far as it goes."""
-    pending, seen, parts = list(roots)[::-1], {TRUE}, []
+def conjuncts(terms: Sequence[Term], roots: Iterable[int], op: str = "&") -> list[int]:
+    """The same conjunction, split as far as it goes; or with `|`, the same disjunction."""
+    pending, seen, parts = list(roots)[::-1], {TRUE if op == "&" else FALSE}, []
     while pending:
         if (number := pending.pop()) not in seen:
             seen.add(number)
-            if terms[number].op == "&":
+            if terms[number].op == op:
                 pending += reversed(terms[number].args)
             else:
                 parts.append(number)

@@ -1,15 +1,11 @@
-"""SMV models: guided search against the plain fixpoint, and Riata against NuSMV. Start-up is left out."""
+"""SMV models: guided search against the plain fixpoint, a cone of influence, and long formulas."""
 
 import json
-import os
-import re
-from pathlib import Path
 
 import riata
-from scripts.measuring import ROOT, best_of, print_row
+from scripts.measuring import RIATA, ROOT, best_of, best_run, print_row
 from scripts.peers import nusmv
 
-_PEER_LIMIT = 60.0
 _LONG_FORMULA_LIMIT = 30.0
 _LONG_FORMULAS = 2
 
@@ -18,12 +14,13 @@ def run(quick: bool) -> None:
     print("\n## SMV\n")
     print_row("Problem", "Riata", "Baseline", "Ratio", "Target", header=True)
     _guided_search(7 if quick else 11)
+    fifo = best_run([*RIATA, "check", ROOT / "tests/data/fifo32x16.smv"])
+    assert fifo.status == 0, fifo.output
+    print_row("`fifo32x16.smv`, from start to exit", f"{fifo.seconds:.2f} s", "", "", "under 2 s")
     if not nusmv.available():
-        print("\nNuSMV is not installed; scripts/install_peers installs it.")
+        print(f"\n{nusmv.MISSING}")
         return
     _long_formulas(quick)
-    if not quick and os.environ.get("RIATA_CORPUS"):
-        _public_files(Path(os.environ["RIATA_CORPUS"], "smv"))
 
 
 def _check(text: str, repeats: int = 1, **options: str) -> tuple[float, list[bool]]:
@@ -50,7 +47,10 @@ def _long_formulas(quick: bool) -> None:
     _check(texts[0])
     seconds, verdicts = zip(*(_check(text, 2) for text in texts), strict=True)
     assert list(verdicts) == [[row["holds"]] for row in rows]
-    answers = [nusmv.check_text(text, 1 if quick else _LONG_FORMULA_LIMIT) for text in texts[:_LONG_FORMULAS]]
+    answers = [
+        nusmv.check_text(text, 1 if quick else _LONG_FORMULA_LIMIT, nusmv.TUNED)
+        for text in texts[:_LONG_FORMULAS]
+    ]
     ours, theirs = sum(seconds[:_LONG_FORMULAS]), sum(answer.seconds for answer in answers)
     least = "at least " * any(answer.verdicts is None for answer in answers)
     problem = f"first {_LONG_FORMULAS} of `paper-500` as SMV"
@@ -58,29 +58,3 @@ def _long_formulas(quick: bool) -> None:
         problem, f"{ours:.3f} s", f"NuSMV {least}{theirs:.0f} s", f"{least}{theirs / ours:,.0f}×", "1,000×"
     )
     print_row(f"first {len(rows)} of them, mean", f"{sum(seconds) / len(rows):.3f} s", "", "", "")
-
-
-def _public_files(folder: Path) -> None:
-    """Those that took NuSMV 2.7.0 over a second. The peer here is 2.5.4, which has no block comments."""
-    known = [
-        entry for entry in json.loads((folder / "expected.json").read_text()) if entry["nusmv_seconds"] > 1
-    ]
-    ours = theirs = 0.0
-    for entry in known:
-        text = (folder / entry["file"]).read_text(errors="replace")
-        seconds, verdicts = _check(text)
-        assert verdicts == [spec["holds"] for spec in entry["specs"]]
-        answer = nusmv.check_text(re.sub(r"/--.*?--/", "", text, flags=re.DOTALL), _PEER_LIMIT)
-        if answer.seconds:
-            ours, theirs = ours + seconds, theirs + answer.seconds
-        peer = f"NuSMV {'at least ' * (answer.verdicts is None)}{answer.seconds:.2f} s"
-        print_row(
-            entry["file"], f"{seconds:.2f} s", peer if answer.seconds else "NuSMV 2.5.4 rejects it", "", ""
-        )
-    print_row(
-        "those that both read, in total",
-        f"{ours:.2f} s",
-        f"NuSMV {theirs:.2f} s",
-        f"{theirs / ours:.1f}×",
-        "1×",
-    )

@@ -1,8 +1,10 @@
-"""NuSMV 2.5.4, through pynusmv in a process of its own, as an oracle and a baseline."""
+"""NuSMV 2.7 as an oracle and a baseline: the program that RIATA_NUSMV names, or `NuSMV` on the PATH."""
 
+import os
 import re
-import subprocess
+import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,10 +12,12 @@ from riata.frontends.smv_export import smv_text
 from riata.logic.formula import Formula, Op
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
-from scripts.measuring import PEERS
+from scripts.measuring import run_limited
 
-_PYTHON = PEERS / "nusmv/bin/python"
-_RUNNER = Path(__file__).with_name("nusmv_runner.py")
+PROGRAM = os.environ.get("RIATA_NUSMV") or shutil.which("NuSMV")
+TUNED = ("-dynamic", "-coi", "-df")
+"""Reordering, the cone of influence, and no reachable states: far faster on most hard files."""
+MISSING = "NuSMV is left out: put it on the PATH, or name it in RIATA_NUSMV."
 _SPELLINGS = {
     Op.TRUE: "TRUE",
     Op.FALSE: "FALSE",
@@ -39,39 +43,43 @@ class Answer(NamedTuple):
     states: float | None
     """The reachable states to six digits, if they were asked for."""
     seconds: float
-    """Without start-up; the time limit if that was reached."""
+    """From start to exit; the time limit if that was reached."""
 
 
 def available() -> bool:
-    return _PYTHON.exists()
+    return PROGRAM is not None
 
 
-def check_text(text: str, timeout: float, *, count: bool = False) -> Answer:
-    """Check every specification of an SMV program, with NuSMV's default settings.
-
-    `count` also counts the states, and makes no traces: this version fails on some that have inputs.
-    """
-    commands = ["check_property", "show_property"]
-    if count:
-        commands = ["unset counter_examples", *commands, "print_reachable_states"]
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model.smv").write_text(text, encoding="utf-8")
-        command = [_PYTHON, _RUNNER, "model.smv", *commands]
-        with subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0
-        ) as process:
-            try:
-                process.stdout.readline()
-                output = process.communicate(timeout=timeout)[0].decode(errors="replace")
-            except subprocess.TimeoutExpired:
-                return Answer(None, None, timeout)
-            finally:
-                process.kill()
-    if not (seconds := re.search(r"^seconds (\S+)$", output, re.MULTILINE)):
-        return Answer(None, None, 0.0)
-    verdicts = re.findall(r"^ +\[(?:CTL|LTL|Invar) +(True|False) ", output, re.MULTILINE)
+def check_file(path: Path, timeout: float, flags: Sequence[str] = (), *, count: bool = False) -> Answer:
+    """Check every specification, without making traces. `count` also counts the states."""
+    commands = ["set on_failure_script_quits", "go", "check_property", "show_property"]
+    with tempfile.NamedTemporaryFile("w") as script:
+        print(
+            *commands,
+            *["print_reachable_states"] * count,
+            "echo finished",
+            "quit",
+            sep="\n",
+            file=script,
+            flush=True,
+        )
+        seconds, output = run_limited(
+            [PROGRAM, "-dcx", *flags, "-source", script.name, path], timeout, cap_memory=True
+        )
+    if not re.search(r"^finished", output or "", re.MULTILINE):
+        return Answer(None, None, seconds)
+    found = re.findall(r"^ +\[(CTL|LTL|Invar) +(True|False) ", output, re.MULTILINE)
+    verdicts = [
+        verdict == "True" for kind in ("CTL", "LTL", "Invar") for own, verdict in found if own == kind
+    ]
     states = re.search(r"reachable states: (\S+)", output)
-    return Answer([verdict == "True" for verdict in verdicts], states and float(states[1]), float(seconds[1]))
+    return Answer(verdicts, states and float(states[1]), seconds)
+
+
+def check_text(text: str, timeout: float, flags: Sequence[str] = (), *, count: bool = False) -> Answer:
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.smv")).write_text(text, encoding="utf-8")
+        return check_file(path, timeout, flags, count=count)
 
 
 def problem_text(kripke: Kripke, formula: Formula) -> str:
@@ -87,6 +95,6 @@ def problem_text(kripke: Kripke, formula: Formula) -> str:
 
 
 def check_ltl(kripke: Kripke, formula: Formula, timeout: float) -> tuple[bool | None, float]:
-    """Whether the formula holds, or None if NuSMV gave no answer, and the seconds without start-up."""
-    answer = check_text(problem_text(kripke, formula), timeout)
+    """Whether the formula holds, or None if NuSMV gave no answer, and the seconds."""
+    answer = check_text(problem_text(kripke, formula), timeout, TUNED)
     return (answer.verdicts[0] if answer.verdicts else None), answer.seconds

@@ -5,8 +5,8 @@ import pytest
 
 import riata
 from riata import Kripke, Options
-from riata.engines import compositional, exact
-from riata.engines.protocol import Decision
+from riata.engines import compositional, explicit
+from riata.engines.protocol import Outcome
 from riata.kernels.compositional import solver
 from riata.kernels.compositional.problem import LabelledGraph
 from riata.learners.families import random_problem
@@ -115,22 +115,23 @@ def test_a_long_conjunction_on_a_large_model_goes_part_by_part():
 
 @pytest.mark.parametrize("failure", ["stalls", "gives up"])
 def test_the_other_engine_gets_its_turn(monkeypatch, failure):
-    def stuck(model, formula, options, deadline):
+    def stuck(problem, options, deadline):
         while failure == "stalls":
             deadline.check()
         raise riata.LimitReached("too large")
 
-    methods = {"explicit": stuck, "compositional": lambda *_: Decision(None, "compositional")}
-    monkeypatch.setattr(exact, "method", methods.get)
+    monkeypatch.setattr(explicit, "decide", stuck)
+    monkeypatch.setattr(compositional, "decide", lambda *_: Outcome(True))
     assert riata.check("0000100100101110110122124303243", "F q").engine == "compositional"
 
 
 def test_a_part_that_is_undecided_leaves_the_whole_unknown(monkeypatch):
-    def partly(model, formula, options, deadline):
-        if "p" in formula.atoms:
+    def partly(problem, options, deadline):
+        if "p" in problem.formula.atoms:
             raise riata.LimitReached("too large")
-        return Decision(None, "explicit")
+        return Outcome(True)
 
-    monkeypatch.setattr(exact, "method", lambda name: partly)
+    for engine in (explicit, compositional):
+        monkeypatch.setattr(engine, "decide", partly)
     for text in ("F p & F q", "F q & F p"):
         assert riata.check("0000100100101110110122124303243", text).verdict == "unknown"

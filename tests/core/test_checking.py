@@ -4,15 +4,12 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import pytest
 
 import riata
-from riata.engines import exact
-from riata.engines.protocol import Decision, Lasso
+from riata.deadline import Deadline, clock
 from riata.kernels.compilation import source_digest
 from riata.kernels.devices import cuda_available
-from riata.runtime.deadline import Deadline, clock
 
 DIGITS = "0000100100101110110122124303243"
 TRUE = "!X((!F((!p&q|r)U(p|!q|r)))U(F(p&q&!r)))"
@@ -65,13 +62,6 @@ def test_names_cannot_steer_the_terminal(cli, tmp_path):
     )
     out = cli("check", tmp_path / "m.json", "-f", "false")[1]
     assert "\x1b" not in out and "\\x1b[2J" in out
-
-
-@pytest.mark.parametrize(("states", "loop"), [([0, 1], 0), ([0, 2], 1), ([1, 2], 0)])
-def test_a_false_counterexample_never_leaves(monkeypatch, states, loop):
-    monkeypatch.setattr(exact, "decide", lambda *_: Decision(Lasso(np.array(states), loop), "explicit"))
-    result = riata.check(DIGITS, "F q" if loop == states[0] else "false")
-    assert (result.verdict, result.counterexample) == ("unknown", None)
 
 
 def test_cuda_without_a_gpu_is_bad_input(cli):

@@ -1,14 +1,12 @@
 """Fluent LTL and progress: what positions are, and how ended runs, ERROR and fair choice count."""
 
 import json
-from dataclasses import replace
 
 import pytest
 
 import riata
-from riata.engines.fsp.judging import require_refutation
-from riata.engines.fsp.traces import replayed
-from riata.models.networks.network import Move
+from riata.evidence.replay import replay
+from riata.models.networks.network import Move, Run
 from riata.runtime.deadline import Deadline
 from tests.fsp.helpers import actions, load, results, verdict
 
@@ -166,19 +164,34 @@ def test_only_what_plain_ltl_can_say_has_an_ltl_form():
             problem(*arguments)
 
 
+@pytest.mark.provokes_fault
 def test_false_traces_do_not_pass_the_replay():
-    model, options = load("A = (a->b->A). B = (b->B | c->B). ||S = (A || B)>>{a}."), riata.Options()
-    network = model.network(options, Deadline())
-    a, b, c = (network.alphabet.index(name) for name in "abc")
-    assert replayed(network, {}, [], [Move(c, (0, 0))]).loop == 0
+    model, options = (
+        load("A = (a->b->A). B = (b->B | c->B). ||S = (A || B)>>{a}. progress C = {c}"),
+        riata.Options(),
+    )
+    a, b, c = (model.network(options, Deadline()).alphabet.index(name) for name in "abc")
+    deadlock, safety, progress = model.properties(options)
+
+    def replayed(prop, *run):
+        prop = model.parse_property(prop, options) if isinstance(prop, str) else prop
+        return replay(model, prop, Run(*run), options, Deadline())
+
+    stay = Move(c, (0, 0))
+    assert replayed("<>a", [], [stay]).loop == 0
     for move in (Move(a, (1, 0)), Move(b, (0, 0)), Move(c, (1, 0)), Move(0, (0, 0))):
-        with pytest.raises(riata.InternalError):
-            replayed(network, {}, [move])
-    ring = load(RING)
-    trace = riata.check(ring, "[]a").counterexample
-    for wrong in (replace(trace, steps=trace.steps[:1]), replace(trace, steps=trace.steps[:1], loop=0)):
-        with pytest.raises(riata.InternalError):
-            require_refutation(ring.parse_property("[]a", options), wrong)
+        with pytest.raises(riata.InternalError, match="not a run"):
+            replayed("[]a", [move])
+    wrong = [
+        ("[]c", [stay]),
+        ("[]c", [], [stay]),
+        ("<>a", [stay]),
+        (progress, [], [stay]),
+        (progress, [stay]),
+    ]
+    for arguments in [*wrong, (deadlock, [stay]), (safety, [stay])]:
+        with pytest.raises(riata.InternalError, match=r"did not (refute|end in)"):
+            replayed(*arguments)
 
 
 def test_either_procedure_answers_when_the_other_gives_up(monkeypatch):
@@ -186,10 +199,10 @@ def test_either_procedure_answers_when_the_other_gives_up(monkeypatch):
         raise riata.LimitReached("too large")
 
     with monkeypatch.context() as patch:
-        patch.setattr("riata.engines.ltl.decide", give_up)
+        patch.setattr("riata.portfolio.graphs.solve", give_up)
         result = riata.check(load(COIN), "[]<>heads")
         assert result.holds
         assert "not decided" in result.warnings[0]
-    monkeypatch.setattr("riata.engines.markov.fair_choice.decide_almost_surely", give_up)
+    monkeypatch.setattr("riata.engines.markov.fair_choice.decide", give_up)
     formulas = {"[]<>toss": "holds", "[]<>heads": "unknown", "toss U heads": "violated"}
     assert {formula: verdict(COIN, formula) for formula in formulas} == formulas

@@ -39,6 +39,7 @@ def test_a_gpu_that_runs_no_kernel_is_not_chosen(fresh_search_for_a_gpu, monkeyp
         devices.choose_device("cuda", large=True)
 
 
+@pytest.mark.provokes_fault
 def test_arguments_that_a_gpu_would_misread_are_refused(on_device, monkeypatch):
     launched = []
     launchers = {(1, 1): lambda *arguments: launched.append(arguments)}

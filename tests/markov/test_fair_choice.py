@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import riata
-from riata.engines.markov.fair_choice import decide_almost_surely
-from riata.evidence.lassos import holds_on_lasso
+from riata.engines.markov import fair_choice
+from riata.engines.protocol import GraphProblem
+from riata.evidence.evidences import holds_on_lasso
+from riata.evidence.replay import replay
 from riata.markov import markov_chain, probability
 from riata.runtime.deadline import Deadline
 from tests.markov.oracles import exact_probability, random_chain, random_formula
@@ -22,7 +24,11 @@ FLUENT_PATTERNS = [
 
 
 def decide(model, text):
-    return decide_almost_surely(model, riata.parse(text, model.atoms), riata.Options(), Deadline())
+    prop = model.parse_property(text, options := riata.Options())
+    outcome = fair_choice.decide(GraphProblem(model, prop.formula), options, Deadline())
+    if not outcome.holds:
+        replay(model, prop, outcome.evidence, options, Deadline())
+    return outcome
 
 
 def test_it_holds_just_when_the_probability_is_one():
@@ -40,9 +46,9 @@ def test_the_lasso_loops_in_a_bottom_component_and_dooms_the_runs_that_follow_it
     for _ in range(150):
         chain, text = random_chain(rng, rng.randint(2, 8)), random_formula(rng, rng.randint(3, 25))
         model = riata.Kripke(chain.indptr, chain.indices, chain.initial, chain.labels, chain.atoms).total
-        lasso, component = decide(model, text)
-        if lasso is None:
+        if (outcome := decide(model, text)).holds:
             continue
+        lasso, component = outcome.evidence, outcome.details["component"]
         loop = lasso.states[lasso.loop :].tolist()
         from_the_loop = riata.Kripke(model.indptr, model.indices, loop[:1], model.labels, model.atoms)
         assert set(loop) <= set(component) and riata.info(from_the_loop).states == len(component)

@@ -51,6 +51,7 @@ def test_compiling_is_reported_and_does_not_count_against_the_limit(pool, eventu
     assert answer.result() == "compiled"
 
 
+@pytest.mark.provokes_fault
 def test_errors_keep_their_position_and_their_worker(pool):
     before = pool.run(PID, 60)
     with pytest.raises(InputError) as refused:

@@ -3,9 +3,10 @@ import time
 import pytest
 
 import riata
-from riata import routing
+from riata.engines.protocol import Outcome
 from riata.errors import UnavailableError
-from riata.results import Prediction, Result, Verdict
+from riata.portfolio import checking, routing
+from riata.results import Prediction, Verdict
 
 DIGITS = "0000100100101110110122124303243"
 
@@ -19,13 +20,13 @@ class Engines:
 
     def __init__(self):
         self.calls = []
-        self.exact = lambda deadline: Result.proved("explicit")
-        guess = Result(verdict=Verdict.VIOLATED, exact=False, engine="gnn", prediction=Prediction("gnn", 0.2))
+        self.exact = lambda deadline: Outcome(True, engine="explicit")
+        guess = Outcome(None, engine="gnn", prediction=Prediction("gnn", 0.2))
         self.approximate = lambda deadline: guess
 
-    def __call__(self, model, prop, options, deadline):
-        self.calls.append((options.engine, deadline.seconds))
-        return getattr(self, options.engine)(deadline)
+    def __call__(self, model, prop, options, name, deadline):
+        self.calls.append((name, deadline.seconds))
+        return getattr(self, name)(deadline)
 
     @property
     def order(self):
@@ -34,13 +35,13 @@ class Engines:
 
 @pytest.fixture
 def engines(monkeypatch):
-    monkeypatch.setattr(routing, "run_engine", stand_in := Engines())
+    monkeypatch.setattr(checking, "_solve", stand_in := Engines())
     return stand_in
 
 
 def run_out(deadline):
     time.sleep(deadline.remaining + 0.001)
-    return Result.unknown("exact", "the time limit was reached")
+    return Outcome(None, reason="the time limit was reached")
 
 
 def check(length, **options):
@@ -72,7 +73,7 @@ def test_settling_can_be_turned_off(engines):
 
 
 def test_only_the_time_limit_brings_a_learner_to_a_short_formula(engines):
-    engines.exact = lambda deadline: Result.unknown("exact", "the memory limit was reached")
+    engines.exact = lambda deadline: Outcome(None, reason="the memory limit was reached")
     assert check(5, timeout=60).prediction is None
     engines.exact = run_out
     result = check(5, timeout=0.01)
@@ -84,7 +85,7 @@ def unavailable(deadline):
     raise UnavailableError("no learner is installed")
 
 
-@pytest.mark.parametrize("failure", [unavailable, lambda deadline: Result.unknown("gnn", "too many states")])
+@pytest.mark.parametrize("failure", [unavailable, lambda deadline: Outcome(None, reason="too many states")])
 def test_without_a_prediction_the_exact_engine_gets_the_time(engines, failure):
     engines.approximate = failure
     result = check(101, timeout=60)

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 from riata.errors import LimitReached
+from riata.evidence.kleene import OPEN, TRUE, truth_on_path
 from riata.evidence.lassos import holds_on_lasso, truth_on_lasso
 from riata.explanation import timeline as timelines
 from riata.explanation.causes import Causes
 from riata.explanation.phrases import Phrases
-from riata.explanation.prefixes import OPEN, TRUE, truth_on_prefix
 from riata.explanation.timeline import timeline
 from riata.learners.families import random_problem
 from riata.logic.formula import FormulaBuilder, Op
@@ -85,7 +85,7 @@ def test_what_a_prefix_settles_is_so_on_every_lasso_that_extends_it():
     for _ in range(200):
         formula = unroll_bounds(parse(random_problem("operators", rng)[1]))
         word = rng.random((7, len(formula.atoms))) < 0.5
-        partial = truth_on_prefix(formula, word[:4])
+        partial = np.array(truth_on_path(formula, word[:4], None))
         complete = truth_on_lasso(formula, word, int(rng.integers(7)))[:, :4]
         assert ((partial == OPEN) | ((partial == TRUE) == complete)).all()
         if found := timeline(formula, word[:4], None):

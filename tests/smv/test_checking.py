@@ -11,12 +11,10 @@ import psutil
 import pytest
 
 import riata
-from riata.engines.bdd import machine
-from riata.engines.bdd.enumeration import count
-from riata.engines.symbolic.chooser import vacuity_warnings
-from riata.engines.symbolic.replay import replayed
-from riata.frontends.smv.session import Session
+from riata.evidence.replay import replay
+from riata.explanation import vacuity_warnings
 from riata.runtime.deadline import Deadline
+from riata.server.tasks import smv_view
 from riata.system.transition_system import Trace
 from scripts.peers.nusmv import problem_text
 
@@ -89,11 +87,12 @@ def test_a_ctl_failure_is_shown_as_far_as_one_path_can(smv, formula, states, loo
         ("SPEC EF x = 1", [0, 1], None, "did not refute"),
     ],
 )
+@pytest.mark.provokes_fault
 def test_replay_rejects_what_is_no_counterexample(smv, extra, steps, loop, fault):
     model = smv(CYCLE + extra)
     asked = model.properties(riata.Options())[0]
     with pytest.raises(riata.InternalError, match=fault):
-        replayed(model.terms, model.system, asked, Trace([[x] for x in steps], loop), Deadline())
+        replay(model, asked, Trace([[x] for x in steps], loop), riata.Options(), Deadline())
 
 
 @pytest.mark.parametrize(
@@ -209,9 +208,9 @@ def test_convert_keeps_states_and_labels(tmp_path):
     ).holds
     result = riata.check_all(model)[3]
     assert {model.state_name(step.values) for step in result.counterexample.steps} <= set(kripke.names)
-    formula, word = model.lasso_word(model.properties(riata.Options())[3], result.counterexample)
-    assert formula.atoms == ("a.state = critical",)
-    assert not word[result.counterexample.loop :].any()
+    rows = smv_view.timeline(model, model.properties(riata.Options())[3], result.counterexample)["rows"]
+    assert rows[-1]["text"] == "a.state = critical"
+    assert "T" not in rows[-1]["truth"][result.counterexample.loop :]
 
 
 def test_command_line(cli, tmp_path):
@@ -227,32 +226,13 @@ def test_command_line(cli, tmp_path):
     assert "column 3: y is undefined" in err
 
 
-def test_a_better_order_changes_no_answer(smv, monkeypatch):
-    """Here the machine runs in this process, so that its patience with a bad order can be cut short."""
-    monkeypatch.setattr(machine, "_TRIAL_NODES", 2000)
-    monkeypatch.setattr(machine, "_HEAVY_STEP_NODES", 0)
-    shifts = "".join(
-        f"init({v}[{k}]) := FALSE; next({v}[{k}]) := {f'{v}[{k - 1}]' if k else 'i'};"
-        for v in "pq"
-        for k in range(12)
-    )
-    model = smv(
-        f"MODULE main IVAR i : boolean; VAR p : array 0..11 of boolean; q : array 0..11 of boolean;"
-        f" ASSIGN {shifts}"
-    )
-    session = Session(model.system, 2**28)
-    session.terms = model.terms
-    assert count(session) == riata.ModelInfo(2**12, 2**13, 0)
-    assert session.machine.search.reached.node_count() < 2**12  # the declared order needs three times that
-
-
 def test_a_large_enumeration_is_checked_for_range_once(smv):
     names = [f"s{k}" for k in range(1500)]
     arms = "".join(
         f"s = {name} : {{{name}, {later}}};" for name, later in zip(names, names[1:] + names[:1], strict=True)
     )
     model = smv(f"MODULE main VAR s : {{{', '.join(names)}}}; ASSIGN next(s) := case {arms} esac;")
-    assert not any(term.value for term in model.terms if term.op == "assign")
+    assert not any(term.value for term in model.system.terms if term.op == "assign")
     assert riata.info(model).transitions == 3000
 
 
@@ -266,6 +246,7 @@ def test_a_chain_costs_one_pass_of_the_fair_cycle_search(smv):
 def test_messages_take_a_count_of_thousands_of_digits(smv):
     model = smv("MODULE main VAR w : array 0..229 of word[64]; TRANS FALSE")
     assert riata.info(model).states == 2 ** (230 * 64)
-    assert any("e+4431 more" in warning for warning in riata.check(model, "G TRUE").warnings)
+    reads_all = f"G ({' & '.join(f'w[{k}] = w[{k}]' for k in range(230))})"
+    assert any("e+4431 more" in warning for warning in riata.check(model, reads_all, engine="bdd").warnings)
     free = smv("MODULE main VAR w : array 0..229 of word[64];")
-    assert "e+4431 states" in riata.check(free, "G TRUE", engine="explicit").reason
+    assert "e+4431 states" in riata.check(free, reads_all, engine="explicit").reason

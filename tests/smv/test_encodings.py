@@ -9,6 +9,7 @@ from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.failures import failure_literals
 from riata.encodings.smt import SmtTerms
 from riata.system.interpreter import Failure, Interpreter
+from riata.system.propositions import atom_terms
 from tests.smv import random_models as generate
 
 
@@ -30,12 +31,12 @@ def test_three_meanings_agree(smv, seed, monkeypatch):
     model = smv(
         generate.EXPRESSION_MODEL + "".join(f"INVARSPEC {generate.truth(rng, 3)}\n" for _ in range(30))
     )
-    roots, variables = [spec.term for spec in model._specifications], model.system.variables
-    blaster, smt = Blaster(model.terms, variables), SmtTerms(model.terms, variables)
+    roots, variables = [atom_terms(spec.formula)[0] for spec in model._specifications], model.system.variables
+    blaster, smt = Blaster(model.system.terms, variables), SmtTerms(model.system.terms, variables)
     literals, fails = list(map(blaster.value, roots)), failure_literals(blaster, roots)
     expressions = [(smt.value(root), smt.failures([root])[root]) for root in roots]
     interpreter, codes, seen = (
-        Interpreter(model.terms, variables, roots),
+        Interpreter(model.system.terms, variables, roots),
         list(map(blaster.code, range(6))),
         set(),
     )

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from riata.encodings.bdd.space import levels_of
+from riata.encodings.bdd.space import indices_of
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import Bit
 from riata.system.limits import WORD_WIDTH
@@ -21,16 +21,24 @@ _FORCE_ROUNDS = 30
 Block = list[int]
 
 
-def candidate_orders(blaster: Blaster, system: System, forced: bool = True) -> Iterator[list[Bit]]:
+def candidate_orders(blaster: Blaster, system: System) -> Iterator[list[Bit]]:
     """Distinct orders, the most promising first."""
     seen = []
     supports = _supports(blaster, system)
     for wide in (5, 2, 10, WORD_WIDTH + 1):
         declared = _blocks(blaster, system, wide)
-        for blocks in (declared, _forced(declared, supports, system)) if forced else (declared,):
+        for blocks in (declared, _forced(declared, supports, system)):
             if (order := [bit for block in blocks for bit in _interleaved(blaster, block)]) not in seen:
                 seen.append(order)
                 yield order
+
+
+def like(order: list[Bit], known: Sequence[tuple[str, int]], system: System) -> list[Bit]:
+    """The order of another cone, given by name and position. Any other bit follows its neighbour in `order`."""
+    places, place, keys = {bit: place for place, bit in enumerate(known)}, -1, {}
+    for bit in order:
+        keys[bit] = place = places.get((system.variables[bit.variable].name, bit.position), place)
+    return sorted(order, key=keys.__getitem__)
 
 
 def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
@@ -81,7 +89,7 @@ def _supports(blaster: Blaster, system: System) -> list[list[int]]:
         masks[number] = 1 << terms[number].value if terms[number].op in ("var", "next") else 0
         for operand in terms[number].args:
             masks[number] |= masks[operand]
-    return [list(levels_of(masks[number])) for number in sorted(parts)]
+    return [list(indices_of(masks[number])) for number in sorted(parts)]
 
 
 def _forced(blocks: list[Block], supports: Sequence[Sequence[int]], system: System) -> list[Block]:

@@ -28,7 +28,7 @@ def clustered(space: Space, parts: Sequence[Part]) -> list[Part]:
 
     clusters: list[Part] = []
     for part in sorted(parts, key=place, reverse=True):
-        space.tick()
+        space.tick(part.bdd)
         if clusters and max(part.bdd.node_count(), clusters[-1].bdd.node_count()) <= _CLUSTER_NODES:
             merged = clusters[-1].bdd & part.bdd
             if merged.node_count() <= _CLUSTER_NODES:
@@ -39,7 +39,7 @@ def clustered(space: Space, parts: Sequence[Part]) -> list[Part]:
 
 
 class Relation:
-    """`states` are the state's levels. A guard is a condition on a move: state, inputs and next state."""
+    """`states` are the state's indices. A guard is a condition on a move: state, inputs and next state."""
 
     def __init__(self, space: Space, clusters: Sequence[Part], states: int) -> None:
         self.space, self.clusters, self.states = space, clusters, states
@@ -67,9 +67,9 @@ class Relation:
         )
 
     def pairs(self, sources: Bdd, hidden: int, most_nodes: float = math.inf) -> Bdd | None:
-        """All moves from the sources without the `hidden` levels, or None if that BDD grows too large."""
+        """All moves from the sources without the `hidden` indices, or None if that BDD grows too large."""
         for cluster, finished in self._schedule(hidden):
-            self.space.tick()
+            self.space.tick(sources, cluster)
             sources = sources.apply_exists(BooleanOperator.AND, cluster, finished)
             if sources.node_count() > most_nodes:
                 return None
@@ -82,7 +82,7 @@ class Relation:
     def _product(self, product: Bdd, schedule: Schedule) -> Bdd:
         product &= self._guard
         for cluster, finished in schedule:
-            self.space.tick()
+            self.space.tick(product, cluster)
             product = product.apply_exists(BooleanOperator.AND, cluster, finished)
         return product
 

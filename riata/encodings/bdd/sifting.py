@@ -1,74 +1,72 @@
-"""A better variable order for given BDDs, by sifting (Rudell 1993).
-
-Each bit in turn is moved through the order, with its next-state twin, and left where the BDDs were
-smallest. This runs on copies in a manager of its own, whose tiny cache makes a swap cheap.
-"""
+"""A better variable order for some BDDs. OxiDD cannot find one, so a kernel sifts a copy of them."""
 
 from __future__ import annotations
 
+import tempfile
+import time
 from collections.abc import Sequence
-from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
 
-from oxidd.bcdd import BCDDManager
+import numpy as np
+from oxidd.bcdd import BCDDFunction, BCDDManager
 
-from riata.encodings.bdd.space import Bdd, Space
-from riata.encodings.circuit.gates import Bit
+from riata.kernels import sifting
+from riata.kernels.compilation import Array
+from riata.runtime.deadline import Deadline
 
-_GROWTH = 1.15
-"""A bit turns back once the BDDs have grown by this factor."""
-_GAIN = 0.75
-_MOST_SINGLE_BITS = 80
-"""With more, neighbouring bits of a variable move together."""
-
-
-def sifted_order(space: Space, roots: Sequence[Bdd], effort: int) -> list[Bit] | None:
-    """An order that is clearly better, if one is found within `effort`, the sum of the sizes tried."""
-    size = sum(root.node_count() for root in roots)
-    manager = BCDDManager(min(20 * size + 100_000, 2**31), 1024, 1)
-    manager.add_vars(space.manager.num_vars())
-    copies = _copied(space, manager, roots)
-    manager.gc()
-    first = least = manager.num_inner_nodes()
-    bits = [bit for bit in space.levels if bit.variable < len(space.system.variables)]
-    singly = len(bits) <= _MOST_SINGLE_BITS
-    order = [tuple(group) for _, group in groupby(bits, key=lambda bit: bit if singly else bit.variable)]
-    levels = {unit: [level for bit in unit for level in _twins(space, bit)] for unit in order}
-
-    def measure(units: Sequence[tuple[Bit, ...]]) -> int:
-        space.deadline.check()
-        manager.set_var_order([level for unit in units for level in levels[unit]])
-        return manager.num_inner_nodes()
-
-    for unit in order * 2:
-        start = order.index(unit)
-        others = order[:start] + order[start + 1 :]
-        for places in (range(start - 1, -1, -1), range(start + 1, len(order))):
-            for place in places:
-                trial = [*others[:place], unit, *others[place:]]
-                size = measure(trial)
-                effort -= size
-                if size < least:
-                    least, order = size, trial
-                if size > _GROWTH * least:
-                    break
-        if effort < 0:
-            break
-    del copies
-    return [bit for unit in order for bit in unit] if least < _GAIN * first else None
+_ROOM = 8
+"""The size of the kernel's table, in sizes of the diagram."""
 
 
-def _twins(space: Space, bit: Bit) -> range:
-    level = space.levels[bit]
-    return range(level, level + 1 + (space.states >> level & 1))
+class Sifted(NamedTuple):
+    order: list[int]
+    before: int
+    after: int
+    """Numbers of nodes."""
 
 
-def _copied(space: Space, manager: BCDDManager, roots: Sequence[Bdd]) -> list[Bdd]:
-    copies, pending = {space.true: manager.true(), space.false: manager.false()}, list(roots)
-    while pending:
-        node = pending.pop()
-        if node not in copies and (children := node.cofactors()):
-            if missing := [child for child in children if child not in copies]:
-                pending += [node, *missing]
-            else:
-                copies[node] = manager.var(node.node_var() or 0).ite(copies[children[0]], copies[children[1]])
-    return [copies[root] for root in roots]
+def sifted(
+    manager: BCDDManager,
+    roots: Sequence[BCDDFunction],
+    groupings: Sequence[Sequence[int]],
+    seconds: float,
+    deadline: Deadline,
+) -> Sifted:
+    """One pass for each grouping, which gives each variable a key. Neighbours with one key move together."""
+    order = np.array([manager.level_to_var(level) for level in range(manager.num_vars())], np.int64)
+    nodes, size = _table(manager, roots, order)
+    firsts, counters = np.zeros(len(order), np.int32), np.zeros(3, np.int64)
+    slots = np.empty(4 * len(nodes), np.int32)
+    sifting.link(nodes, size, firsts, counters)
+    best, end = Sifted(order.tolist(), size, size), None
+    for keys in groupings:
+        blocks = np.empty_like(order)
+        blocks[order] = np.cumsum(np.diff(np.array(keys)[order], prepend=-1) != 0)
+        live = nodes[1:][nodes[1:, sifting.REFERENCES] > 0, sifting.VARIABLE]
+        weights = np.bincount(blocks[live])
+        for block in np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)].tolist():
+            if not sifting.sift(nodes, firsts, slots, counters, order, blocks, block):
+                return best
+            best = Sifted(order.tolist(), size, int(counters[sifting.SIZE]))
+            end = end or time.process_time() + seconds  # from when the kernel has been loaded
+            if time.process_time() > end or deadline.expired:
+                return best
+    return best
+
+
+def _table(manager: BCDDManager, roots: Sequence[BCDDFunction], order: Array) -> tuple[Array, int]:
+    """The kernel's nodes, and their number. DDDMP's text is the one quick way out of OxiDD."""
+    with tempfile.NamedTemporaryFile(suffix=".dddmp") as file:
+        manager.export_dddmp(file.name, roots, ascii=True)
+        head, _, body = Path(file.name).read_text().partition(".nodes\n")
+    fields = {line.split()[0]: line.split()[1:] for line in head.splitlines()}
+    rows = np.loadtxt(body.splitlines()[1:-1], np.int32, ndmin=2)
+    support = order[sorted(map(int, fields[".permids"]))]
+    size = len(rows) + 1
+    nodes = np.zeros((_ROOM * size + 1000, 5), np.int32)
+    nodes[0, sifting.VARIABLE], nodes[1:size, sifting.VARIABLE] = -1, support[rows[:, 1]]
+    for column, ids in ((sifting.HIGH, rows[:, 2]), (sifting.LOW, rows[:, 3])):
+        nodes[1:size, column] = 2 * (np.abs(ids) - 1) + (ids < 0)
+    nodes[np.abs(np.array(fields[".rootids"], np.int64)) - 1, sifting.REFERENCES] = 1
+    return nodes, size

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from riata.encodings.bdd.space import Bdd, Space, levels_of
+from riata.encodings.bdd.space import Bdd, Space, indices_of
 from riata.encodings.circuit.failures import failure_literals
 from riata.encodings.circuit.gates import Bit
-from riata.engines.bdd.machine import Machine, with_machine
+from riata.engines.bdd.machine import Machine, machine_for
 from riata.engines.protocol import SystemProblem
 from riata.errors import LimitReached
 from riata.options import Options
@@ -60,7 +60,7 @@ def write_out(
     literals = [space.blaster.circuit.both(space.blaster.value(atom), fails[atom] ^ 1) for atom in atoms]
     leaves = space.blaster.circuit.leaves
     read = {leaves[node].variable for node in space.blaster.circuit.cone(literals) if node in leaves}
-    shown = space.inputs & sum(1 << level for bit, level in space.levels.items() if bit.variable in read)
+    shown = space.inputs & sum(1 << index for bit, index in space.indices.items() if bit.variable in read)
     kept = machine.fair() if only_fair else machine.search.complete()
     _require_few(space.count(kept, states), most_states, "states")
     pairs = machine.relation.pairs(kept, space.inputs & ~shown)
@@ -79,8 +79,8 @@ def write_out(
     bits = np.hstack(
         [unpacked[:, : states.bit_count()], unpacked[:, 8 * state_bytes :][:, : shown.bit_count()]]
     )
-    bit_at = {level: bit for bit, level in space.levels.items()}
-    columns = [bit_at[level] for levels in (states, shown) for level in levels_of(levels)]
+    bit_at = {index: bit for bit, index in space.indices.items()}
+    columns = [bit_at[index] for indices in (states, shown) for index in indices_of(indices)]
     return StateList(columns, bits, edges, initial, _simulate(space, literals, columns, bits))
 
 
@@ -94,9 +94,9 @@ def fill_inputs(
 ) -> list[list[Any]]:
     """The values of all variables along a path of vertices. A last move that does not exist has no inputs."""
     machine = _explored(problem, options, deadline)
-    space, levels = machine.space, [machine.space.levels[bit] for bit in columns]
-    mask = sum(1 << level for level in levels)
-    rows = [dict(zip(levels, row, strict=True)) for row in bits.tolist()]
+    space, indices = machine.space, [machine.space.indices[bit] for bit in columns]
+    mask = sum(1 << index for index in indices)
+    rows = [dict(zip(indices, row, strict=True)) for row in bits.tolist()]
     steps = []
     for row, successor in zip(rows, [*rows[1:], rows[loop]], strict=True):
         vertex = space.cube(mask, row)
@@ -106,11 +106,9 @@ def fill_inputs(
 
 
 def _explored(problem: SystemProblem, options: Options, deadline: Deadline) -> Machine:
-    def explore(machine: Machine) -> Machine:
+    with machine_for(problem, options, deadline) as machine:
         machine.search.complete()
-        return machine
-
-    return with_machine(problem, options, deadline, explore)
+    return machine
 
 
 def _require_few(amount: int, most: int, what: str) -> None:
@@ -121,8 +119,8 @@ def _require_few(amount: int, most: int, what: str) -> None:
         )
 
 
-def _bytes_for(levels: int) -> int:
-    return levels.bit_count() // 8 + 1
+def _bytes_for(indices: int) -> int:
+    return indices.bit_count() // 8 + 1
 
 
 def _keys(rows: Array) -> Array:
@@ -130,7 +128,7 @@ def _keys(rows: Array) -> Array:
 
 
 def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
-    """A row of bytes for each satisfying assignment, with each field of levels packed by itself."""
+    """A row of bytes for each satisfying assignment, with each field of indices packed by itself."""
     nodes, numbers, children = [space.false, space.true], {space.false: 0, space.true: 1}, [(0, 0), (1, 1)]
     if numbers.setdefault(bdd, 2) == 2:
         nodes.append(bdd)
@@ -142,18 +140,18 @@ def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
             if numbers.setdefault(child, len(nodes)) == len(nodes):
                 nodes.append(child)
         children.append((numbers[low], numbers[high]))
-    level_of = np.array([-1, -1, *(node.node_level() for node in nodes[2:])])
+    index_of = np.array([-1, -1, *(node.node_var() for node in nodes[2:])])
     below, places, size = np.array(children, np.int32), dict[int, int](), 0
     for field in fields:
-        places |= {level: 8 * size + offset for offset, level in enumerate(levels_of(field))}
+        places |= {index: 8 * size + offset for offset, index in enumerate(indices_of(field))}
         size += _bytes_for(field)
     if space.count(bdd, sum(fields)) * (3 * size + 32) > space.memory_bytes:
         raise MemoryError
     at = np.array([numbers[bdd]] * bdd.satisfiable(), np.int32)
     rows = np.zeros((len(at), size), np.uint8)
-    for level, place in sorted(places.items()):
+    for index, place in sorted(places.items(), key=lambda pair: space.level(pair[0])):
         space.tick()
-        branches = np.where((level_of[at] == level)[:, None], below[at], at[:, None])
+        branches = np.where((index_of[at] == index)[:, None], below[at], at[:, None])
         parents, values = np.nonzero(branches)
         at, rows = branches[parents, values], rows[parents]
         rows[:, place // 8] |= values.astype(np.uint8) << 7 - place % 8

@@ -1,129 +1,110 @@
-"""A model's initial states, relation and reachable states as BDDs, shared by all its properties."""
+"""A system's initial states, relation and reachable states as BDDs, shared by all its properties."""
 
 from __future__ import annotations
 
 import math
 import weakref
-from collections.abc import Callable, Sequence
-from functools import cached_property, partial
-from typing import TypeVar
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
 
-from riata.encodings.bdd.ordering import candidate_orders
+from riata.encodings.bdd.events import Event, events
+from riata.encodings.bdd.ordering import candidate_orders, like
 from riata.encodings.bdd.relation import Relation, clustered
-from riata.encodings.bdd.sifting import sifted_order
 from riata.encodings.bdd.space import Bdd, Part, Space, TooMuchWork
 from riata.encodings.circuit.blasting import Blaster
-from riata.encodings.circuit.gates import Bit
 from riata.engines.bdd.fixpoints import Fixpoints
 from riata.engines.bdd.reachability import Observer, Search, unobserved
 from riata.engines.protocol import SystemProblem
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.system.definitions import is_total
-from riata.system.transition_system import System
 
-T = TypeVar("T")
-_TRIAL_NODES = 1_000_000
-_HEAVY_STEP_NODES = 3000
-_MOST_SIFTED_NODES = 1_000_000
-_SIFTING_EFFORT = 60
-_REVIEW_GROWTH = 5
+_TRIAL_NODES = 300_000
+_CHAINING_NODES = 200_000
+"""The work after which a search gives up shortest paths for chaining."""
 
 
 class Machine:
     def __init__(self, space: Space) -> None:
         self.space, self.system = space, space.system
         system, blaster = self.system, space.blaster
-        domains = [space.parts([blaster.domain(number)])[0] for number in range(len(system.variables))]
-        self.input_domains = [part for part in domains if part.support & space.inputs]
-        invariant = [part for part in domains if not part.support & space.inputs]
-        invariant += space.conjuncts(system.invariant)
-        self.initial = space.conjunction([*invariant, *space.conjuncts(system.initial)])
-        later = [Part(space.to_next(part.bdd), part.support << 1) for part in invariant if part.support]
-        later += [part for part in invariant if not part.support]
-        moves = [*space.conjuncts(system.transition), *later, *self.input_domains]
-        self.justice = [space.of(constraint) for constraint in system.justice]
-        space.forget_gates()
+        domains = space.parts([blaster.domain(number) for number in range(len(system.variables))])
+        self._invariant = [part for part in domains if not part.support & space.inputs]
+        self._invariant += space.conjuncts(system.invariant)
+        moves = space.conjuncts(system.transition)
+        space.in_use = lambda: [part.bdd for part in moves]
+        self.initial = space.conjunction([*self._invariant, *space.conjuncts(system.initial)])
+        moves += [Part(space.to_next(part.bdd), part.support << 1) for part in self._invariant]
+        moves += [part for part in domains if part.support & space.inputs]
+        self.justice = space.each(system.justice)
         self.relation = Relation(space, clustered(space, moves), space.states)
         self.search = Search(self.relation, self.initial)
-        self.search.before_step = partial(
-            Machine._review_order, weakref.proxy(self)
-        )  # no cycle keeps BDDs alive
-        self.review_at = space.work + _TRIAL_NODES
-        self._fair: Bdd | None = None
+        own = weakref.proxy(self)  # no cycle keeps BDDs alive
+        space.in_use = lambda: [own.search.reached, *(cluster.bdd for cluster in own.relation.clusters)]
+        self.search.events = lambda: own.events if space.work > own.chain_at else ()
+        self.chain_at = space.work + _CHAINING_NODES
+        self._fair: dict[bool, Bdd] = {}
+
+    @cached_property
+    def events(self) -> Sequence[Event]:
+        return events(self.space, self.relation.clusters, self.search.reached)
+
+    @cached_property
+    def states(self) -> Bdd:
+        """All of them, reachable or not."""
+        return self.space.conjunction(self._invariant)
 
     @cached_property
     def dead_ends(self) -> Bdd:
+        """The reachable ones."""
         if is_total(self.system):
             return self.space.false
-        return self.search.complete() & ~self.relation.preimage(self.space.true)
+        stuck, relation = self.search.complete(), self.relation
+        if local := self.search.events():  # where the whole relation can move at all may be a huge BDD
+            for event in local:
+                self.space.tick()
+                stuck &= ~event.relation.exists(self.space.cube(self.space.states << 1))
+            relation = relation.restricted(stuck)
+        return stuck & ~relation.preimage(self.space.true)
 
-    def fair(self, hints: Sequence[Bdd] = (), observe: Observer = unobserved) -> Bdd:
-        """The reachable states that begin an infinite path which meets the justice constraints."""
-        if self._fair is None:
-            states = self.search.complete(hints, observe)
-            if self.justice or self.dead_ends.satisfiable():
+    def fair(self, hints: Sequence[Bdd] = (), observe: Observer = unobserved, reachable: bool = True) -> Bdd:
+        """The states that begin an infinite path which meets the justice constraints."""
+        if reachable not in self._fair:
+            states = self.search.complete(hints, observe) if reachable else self.states
+            if self.justice or (self.dead_ends.satisfiable() if reachable else not is_total(self.system)):
                 states = Fixpoints(self.relation, self.justice, hints, observe).exists_always(states)
-            self._fair = states
-        return self._fair
-
-    def _review_order(self) -> None:
-        """When the search has been long and its steps are heavy, spend about as long on the order."""
-        space, reached, depth = self.space, self.search.reached, len(self.search.rings)
-        if (work := space.work) < self.review_at or work < _HEAVY_STEP_NODES * depth:
-            return
-        self.review_at = _REVIEW_GROWTH * work
-        space.deadline.report("improving the variable order")
-        # Sifting cannot undo an interleaving, as every step on the way makes things worse.
-        others = list(candidate_orders(space.blaster, self.system, forced=False))
-        others = [order for order in reversed(others) if len(others) > 1 and order != list(space.levels)]
-        order = next((order for order in others if _gets_as_deep(space, order, depth, work // 3)), None)
-        if order is None and reached.node_count() < _MOST_SIFTED_NODES:
-            roots = [reached, *(cluster.bdd for cluster in self.relation.clusters)]
-            order = sifted_order(space, roots, _SIFTING_EFFORT * work)
-        if order is not None:
-            raise _BetterOrder(order)
+            self._fair[reachable] = states
+        return self._fair[reachable]
 
 
-def _gets_as_deep(present: Space, order: Sequence[Bit], depth: int, allowance: int) -> bool:
-    space = _reordered(present, order)
-    space.allowance = allowance
-    try:
-        search = Machine(space).search
-        search.before_step = lambda: None
-        while len(search.rings) < depth and search.advance():
-            pass
-    except TooMuchWork:
-        return False
-    return True
-
-
-class _BetterOrder(Exception):
-    pass
-
-
-def with_machine(
-    problem: SystemProblem, options: Options, deadline: Deadline, work: Callable[[Machine], T]
-) -> T:
-    """Do some work on the system's machine, and start it again on a new one if the order improves."""
+@contextmanager
+def machine_for(problem: SystemProblem, options: Options, deadline: Deadline) -> Iterator[Machine]:
+    """The machine that is kept for the system. An order that it finds is passed on to other cones."""
     if "machine" not in problem.kept:
-        problem.kept["machine"] = _first_machine(problem.system, options.memory_bytes, deadline)
-    while True:
-        machine: Machine = problem.kept["machine"]
-        machine.space.deadline = deadline
-        try:
-            return work(machine)
-        except _BetterOrder as better:
-            space, review_at = _reordered(machine.space, better.args[0]), machine.review_at
-        del machine, problem.kept["machine"]
-        problem.kept["machine"] = Machine(space)
-        problem.kept["machine"].review_at = review_at
+        problem.kept["machine"] = _first_machine(problem, options.memory_bytes, deadline)
+    machine: Machine = problem.kept["machine"]
+    space, variables = machine.space, problem.system.variables
+    space.deadline = deadline
+    space.reordering.resume()
+    try:
+        yield machine
+    finally:
+        space.reordering.suspend()
+        if space.reordering.has_improved:
+            own = (bit for bit in space.order if bit.variable < len(variables))
+            problem.shared["order"] = [(variables[bit.variable].name, bit.position) for bit in own]
 
 
-def _first_machine(system: System, memory_bytes: int, deadline: Deadline) -> Machine:
-    """With the first order in which the model is built cheaply, or else the one that got furthest."""
-    blaster, failed = Blaster(system.terms, system.variables), []
+def _first_machine(problem: SystemProblem, memory_bytes: int, deadline: Deadline) -> Machine:
+    """With the first order in which the system is built cheaply, or else the one that got furthest."""
+    system, failed = problem.system, []
+    blaster = Blaster(system.terms, system.variables)
     for order in candidate_orders(blaster, system):
+        if "order" in problem.shared:
+            return Machine(
+                Space(system, blaster, like(order, problem.shared["order"], system), memory_bytes, deadline)
+            )
         space = Space(system, blaster, order, memory_bytes, deadline)
         space.allowance = _TRIAL_NODES
         try:
@@ -134,7 +115,3 @@ def _first_machine(system: System, memory_bytes: int, deadline: Deadline) -> Mac
             space.allowance = math.inf
     del space
     return Machine(Space(system, blaster, max(failed, key=lambda trial: trial[0])[1], memory_bytes, deadline))
-
-
-def _reordered(space: Space, order: Sequence[Bit]) -> Space:
-    return Space(space.system, space.blaster, order, space.memory_bytes, space.deadline)

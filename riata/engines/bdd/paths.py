@@ -73,8 +73,9 @@ class Path:
                 self._enter_directly(first, loop, states)
                 return
             # There is no way back, so try again from the far end, in a lower component.
-            farthest = next(ring for ring in reversed(search.rings) if (ring & states).satisfiable())
-            self.follow(search.path_to(farthest & states))
+            rings = [ring & states for ring in search.rings]
+            nearer = next((ring for ring in reversed(rings) if ring != rings[-1]), self._space.false)
+            self.follow(search.path_to(rings[-1] & ~nearer))
 
     def trace(self) -> Trace:
         steps = [self._space.values(move) for move in self._moves]

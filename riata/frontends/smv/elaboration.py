@@ -35,12 +35,13 @@ class Elaborator:
         self.rules = TypedTerms(system.terms)
         self.values: dict[str, Value] = {}
         """Variables, their arrays and `running`, by full name."""
-        self._known: dict[tuple[Node, Instance, bool], Value] = {}
+        self._known: dict[tuple[Node | str, Instance, bool], Value] = {}
+        """By node, but a plain name by its text: most of a large file is the same few names."""
         self._open: set[tuple[str, str]] = set()
 
     def value(self, node: Node, scope: Instance, where: str = "here") -> Value:
         """`where` names the place for the error if a temporal operator stands in it."""
-        known = self._known.get((node, scope, False))
+        known = self._known.get((node.value if node.op == "name" else node, scope, False))
         return run(self._value(node, scope, False, where)) if known is None else known
 
     def term(self, node: Node, scope: Instance) -> int:
@@ -79,7 +80,7 @@ class Elaborator:
 
     def _value(self, node: Node, scope: Instance, shifted: bool, where: str) -> Call[Value]:
         """`shifted` is true inside `next`."""
-        key = (node, scope, shifted)
+        key = (node.value if node.op == "name" else node, scope, shifted)
         if (value := self._known.get(key)) is not None:
             return value
         if node.op in _REFERENCES:
@@ -95,7 +96,10 @@ class Elaborator:
         else:
             operands, where = [], where if node.op in CONNECTIVES else f"inside {SHOWN.get(node.op, node.op)}"
             for operand in node.args:
-                operands.append((yield self._value(operand, scope, shifted, where)))
+                known = self._known.get((operand.value, scope, shifted)) if operand.op == "name" else None
+                operands.append(
+                    (yield self._value(operand, scope, shifted, where)) if known is None else known
+                )
             value = self._apply(node, operands)
         self._known[key] = value
         return value

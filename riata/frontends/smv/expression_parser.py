@@ -80,7 +80,12 @@ class ExpressionParser:
     def _expression(self, power: int, until: bool = True) -> Call[Node]:
         """Operators of at least this power. Without `until`, U is left for the enclosing `E [ ]`."""
         tokens, start = self.tokens, self.tokens.start
-        left = self._leaf() or (yield self._operand())
+        if tokens.accept("("):
+            left = yield self._expression(0)
+            tokens.expect(")")
+            left.start, left.end = start, tokens.previous_end
+        else:
+            left = self._leaf() or (yield self._operand())
         if tokens.kind in (".", "["):
             left = yield self._selections(left, start)
         while _POWER.get(tokens.kind, -1) >= power and (until or tokens.kind != "U"):
@@ -90,11 +95,17 @@ class ExpressionParser:
             if op == "?":
                 middle.append((yield self._expression(0)))
                 tokens.expect(":")
-            right = yield self._expression(_POWER[op] + (op not in ("->", "?")), until)
+            right = self._closed_leaf() or (
+                yield self._expression(_POWER[op] + (op not in ("->", "?")), until)
+            )
             left = tokens.node(op, start, left, *middle, right, at=at, value=bounds)
             if op == ".." and not all(map(_is_integer, left.args)):
                 raise left.error("outside a type, the ends of a range are plain numbers")
         return left
+
+    def _closed_leaf(self) -> Node | None:
+        """A name just before a closing bracket. Generated files have so many that a call for each would show."""
+        return self.name() if self.tokens.kind == "name" and self.tokens.peek() == ")" else None
 
     def _leaf(self) -> Node | None:
         tokens, start, kind = self.tokens, self.tokens.start, self.tokens.kind
@@ -115,9 +126,8 @@ class ExpressionParser:
 
     def _operand(self) -> Call[Node]:
         tokens, start, kind = self.tokens, self.tokens.start, self.tokens.kind
-        if kind in ("(", "{"):
-            tokens.take()
-            inner, *others = yield self._list("}") if kind == "{" else self._list(")", most=1)
+        if tokens.accept("{"):
+            inner, *others = yield self._list("}")
             if others:
                 return tokens.node("set", start, inner, *others)
             inner.start, inner.end = start, tokens.previous_end  # as in NuSMV, {a} is just a
@@ -155,9 +165,9 @@ class ExpressionParser:
             base = tokens.node("[]" if len(indices) == 1 else "[:]", start, base, *indices, at=at)
         return base
 
-    def _list(self, closing: str, most: int | None = None) -> Call[list[Node]]:
+    def _list(self, closing: str) -> Call[list[Node]]:
         members = [(yield self._expression(0))]
-        while len(members) != most and self.tokens.accept(","):
+        while self.tokens.accept(","):
             members.append((yield self._expression(0)))
         self.tokens.expect(closing)
         return members
