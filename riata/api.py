@@ -15,7 +15,7 @@ from riata.logic.formula import Formula
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.portfolio import checking
-from riata.portfolio.properties import selected, side_by_side
+from riata.portfolio.properties import STANDING, selected, side_by_side
 from riata.results import ModelInfo, Result
 from riata.runtime.cores import Cores
 from riata.runtime.deadline import Deadline
@@ -105,7 +105,10 @@ def check_each(
         )
 
     cores = Cores(options.jobs)
-    yield from side_by_side(check_one, len(asked), cores, 1 if options.device == "cuda" else cores.count)
+    first = [number for number, prop in enumerate(asked) if prop.logic in STANDING]
+    others = [number for number, prop in enumerate(asked) if prop.logic not in STANDING]
+    yield from side_by_side(check_one, first, cores, 1)
+    yield from side_by_side(check_one, others, cores, 1 if options.device == "cuda" else cores.count)
 
 
 def check_property(

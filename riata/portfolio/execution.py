@@ -108,7 +108,7 @@ class _Race:
 
     def __init__(self) -> None:
         self.over, self._lock = threading.Event(), threading.Lock()
-        self._reports: queue.SimpleQueue[tuple[int, Outcome | Exception]] = queue.SimpleQueue()
+        self._reports: queue.SimpleQueue[tuple[int, Outcome | BaseException]] = queue.SimpleQueue()
 
     def start(self, place: int, work: Callable[[], Outcome]) -> None:
         threading.Thread(target=copy_context().run, args=(self._run, place, work), daemon=True).start()
@@ -121,7 +121,7 @@ class _Race:
                 place, report = self._reports.get(timeout=seconds)
             except queue.Empty:
                 return outcomes
-            if isinstance(report, Exception):
+            if isinstance(report, BaseException):
                 raise report
             outcomes[place], seconds = report, 0
 
@@ -132,15 +132,15 @@ class _Race:
     def _run(self, place: int, work: Callable[[], Outcome]) -> None:
         if place:
             clock.detach()  # the first member runs on while the others load their code
-        report: Outcome | Exception
+        report: Outcome | BaseException
         try:
             report = work()
-        except Exception as error:
+        except BaseException as error:
             report = error
         with self._lock:
             if not self.over.is_set():
                 self._reports.put((place, report))
-            elif isinstance(report, Exception):
+            elif isinstance(report, BaseException):
                 _log.error("an engine failed after another had answered: %s", report)
 
 

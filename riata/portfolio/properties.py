@@ -15,12 +15,13 @@ from riata.models.notices import listing, nearest
 from riata.results import Result
 from riata.runtime.cores import Cores, sharing
 
+STANDING = ("deadlock", "safety")
+"""A network's own checks, which go by their kind. Their search may end long before the others' does."""
 _WATCH_SECONDS = 0.1
 
 
 def name_of(prop: Property) -> str | None:
-    """A network's two standing checks go by their kind."""
-    return prop.name or (prop.logic if prop.logic in ("deadlock", "safety") else None)
+    return prop.name or (prop.logic if prop.logic in STANDING else None)
 
 
 def selected(properties: Sequence[Property], patterns: Iterable[str]) -> list[Property]:
@@ -42,20 +43,20 @@ def selected(properties: Sequence[Property], patterns: Iterable[str]) -> list[Pr
 
 
 def side_by_side(
-    check: Callable[[int, threading.Event], Result], count: int, cores: Cores, at_once: int
+    check: Callable[[int, threading.Event], Result], numbers: Sequence[int], cores: Cores, at_once: int
 ) -> Iterator[tuple[int, Result] | None]:
-    """Yield each number below `count` with `check(number, cancel)` as it arrives, and None while waiting.
+    """Yield each of the numbers with `check(number, cancel)` as it arrives, and None while waiting.
 
     An error ends all the checks, and so does closing the iterator.
     """
-    waiting, cancel = deque(range(count)), threading.Event()
+    waiting, count, cancel = deque(numbers), len(numbers), threading.Event()
     if min(at_once, count) <= 1:
         for number in waiting:
             with sharing(cores):
                 result = check(number, cancel)
             yield number, result
         return
-    reports: queue.SimpleQueue[tuple[int, Result | Exception]] = queue.SimpleQueue()
+    reports: queue.SimpleQueue[tuple[int, Result | BaseException]] = queue.SimpleQueue()
 
     def work() -> None:
         with sharing(cores), suppress(IndexError):
@@ -63,7 +64,7 @@ def side_by_side(
                 number = waiting.popleft()
                 try:
                     reports.put((number, check(number, cancel)))
-                except Exception as error:
+                except BaseException as error:
                     reports.put((number, error))
 
     cores.properties = min(at_once, count)
@@ -76,7 +77,7 @@ def side_by_side(
             except queue.Empty:
                 yield None
                 continue
-            if isinstance(report, Exception):
+            if isinstance(report, BaseException):
                 raise report
             count -= 1
             cores.properties = min(at_once, count)

@@ -16,7 +16,10 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from typing import Any, TypeVar
 
+from riata.runtime.deadline import Deadline, clock
+
 T = TypeVar("T")
+_WATCH_SECONDS = 0.05
 _USAGE_SECONDS = 1.0
 """The time in which past usage fades by a factor of e."""
 
@@ -110,6 +113,19 @@ def sharing(cores: Cores) -> Iterator[None]:
         yield
     finally:
         _shared.reset(token)
+
+
+@contextmanager
+def holding(lock: threading.RLock, deadline: Deadline) -> Iterator[None]:
+    """Do work that all properties wait for, and so with all the cores. Waiting for the lock does not count."""
+    with clock.paused():
+        while not lock.acquire(timeout=_WATCH_SECONDS):
+            deadline.check()
+    try:
+        with sharing(Cores(shared_cores().count)):
+            yield
+    finally:
+        lock.release()
 
 
 class HelperThreads(ThreadPoolExecutor):

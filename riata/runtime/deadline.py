@@ -136,17 +136,6 @@ class Deadline:
         later.seconds, later._started = seconds, self._clock.now()
         return later
 
-    @contextmanager
-    def holding(self, lock: threading.Lock | threading.RLock) -> Iterator[None]:
-        """Hold a lock on work that properties share. Waiting for it does not count."""
-        with self._clock.paused():
-            while not lock.acquire(timeout=_WATCH_SECONDS):
-                self.check()
-        try:
-            yield
-        finally:
-            lock.release()
-
     def report(self, activity: str) -> None:
         """Tell whoever shows progress what the work is doing now."""
         if self._progress is not None:

@@ -74,6 +74,12 @@ def test_jobs_change_no_verdict_and_no_order(model):
     assert verdicts(1) == verdicts(2) == verdicts(5)
 
 
+def test_whatever_ends_one_property_ends_the_call(monkeypatch):
+    monkeypatch.setattr("riata.engines.explicit.decide", lambda *_: sys.exit(7))
+    with pytest.raises(SystemExit):
+        riata.check_all(EXAMPLES / "microwave.json", ["F heat", "G heat"], jobs=2)
+
+
 def test_jobs_are_at_least_one(cli, named):
     assert cli("check", named, "--jobs", "0")[0] == 2
 

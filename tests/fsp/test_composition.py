@@ -9,7 +9,7 @@ import pytest
 import riata
 from riata.kernels.networks import cpu
 from riata.kernels.networks.search import Search
-from scripts.gpu_checks.composition import compose
+from scripts.gpu_checks.networks import compose
 from tests.fsp.helpers import actions, counts, load, results
 from tests.fsp.networks import compare_with_the_definition, random_network
 

@@ -18,7 +18,7 @@ from riata.kernels.simulation.cuda import CudaRunner
 from riata.kernels.simulation.sampling import Sampler
 from riata.runtime.deadline import Deadline
 from scripts.gpu_checks.batch import crossed_batch
-from scripts.gpu_checks.composition import compose
+from scripts.gpu_checks.networks import compose
 from scripts.gpu_checks.simulation import FORMULA, random_chain
 
 

@@ -68,7 +68,7 @@ def test_the_recorded_command_makes_the_same_balanced_set(cli, tmp_path, monkeyp
 
 
 def test_undecided_problems_are_counted_and_replaced(cli, tmp_path, monkeypatch):
-    decide, calls = generation.decide, []
+    decide, calls = generation.ltl_holds, []
 
     def failing_twice(*arguments):
         calls.append(arguments)
@@ -76,7 +76,7 @@ def test_undecided_problems_are_counted_and_replaced(cli, tmp_path, monkeypatch)
             raise LimitReached("out of time")
         return decide(*arguments)
 
-    monkeypatch.setattr(generation, "decide", failing_twice)
+    monkeypatch.setattr(generation, "ltl_holds", failing_twice)
     _, out, _ = cli("generate", tmp_path, "--family", "paper", "--count", 10)
     counts = datasets.read_manifest(tmp_path)["counts"]["paper"]
     assert (counts["undecided"], counts["train"]) == (2, 8)

@@ -7,7 +7,7 @@ import pytest
 import riata
 from riata.engines.markov import fair_choice
 from riata.engines.protocol import GraphProblem
-from riata.evidence.evidences import holds_on_lasso
+from riata.evidence.lassos import holds_on_lasso
 from riata.evidence.replay import replay
 from riata.markov import markov_chain, probability
 from riata.runtime.deadline import Deadline

@@ -54,7 +54,7 @@ def test_a_killed_worker_costs_one_row_of_a_batch(server, eventually):
     workers = [
         child
         for child in psutil.Process(server.process.pid).children()
-        if "spawn_main" in str(child.cmdline())
+        if "riata.runtime.worker" in str(child.cmdline())
     ]
     with ThreadPoolExecutor(1) as client:
         before = {worker: worker.cpu_times().user for worker in workers}

@@ -11,7 +11,9 @@ def test_no_worker_outlives_the_server(start_server, eventually, ending):
         assert server.url.startswith("http://127.0.0.1:")
         assert server.request("GET", "health").json()["status"] in ("warming", "ok")
         parent = psutil.Process(server.process.pid)
-        eventually(lambda: any("spawn_main" in " ".join(child.cmdline()) for child in parent.children()))
+        eventually(
+            lambda: any("riata.runtime.worker" in " ".join(child.cmdline()) for child in parent.children())
+        )
         children = parent.children(recursive=True)
         server.process.send_signal(ending)
         assert server.process.wait(30) == (-ending if ending == signal.SIGKILL else 0)

@@ -83,7 +83,7 @@ def test_any_order_at_any_moment_and_either_direction(smv, seed, monkeypatch):
 
 def asynchronous(rng, style):
     """Bits that set each other, as processes, as one disjunction, or as gates that may wait."""
-    names = [f"b{k}" for k in range(40 if style == "gates" else 9)]
+    names = [f"b{k}" for k in range(12)]
     values = {
         n: f"({rng.choice(names)} {rng.choice('&&|')} {rng.choice(['!', '', ''])}{rng.choice(names)})"
         for n in names
@@ -113,6 +113,7 @@ def asynchronous(rng, style):
 @pytest.mark.parametrize("seed", range(5))
 def test_chaining_reaches_what_breadth_first_search_does(smv, style, seed, monkeypatch):
     model = smv(asynchronous(random.Random(seed), style))
+    monkeypatch.setattr("riata.encodings.bdd.events._WINDOW_BITS", 3)
     monkeypatch.setattr(machine, "_CHAINING_NODES", 10**12)
     expected = verdicts(model, engine.decide, plain := {})
     monkeypatch.setattr(machine, "_CHAINING_NODES", -1)

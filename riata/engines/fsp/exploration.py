@@ -14,6 +14,7 @@ from riata.models.networks.lts import Lts
 from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move
 from riata.options import Options
+from riata.runtime.cores import holding
 from riata.runtime.deadline import Deadline
 
 ERROR_IS_REACHABLE = "ERROR is reachable, and no violation that avoids it was found; see the safety check"
@@ -35,7 +36,7 @@ def shared_search(model: NetworkModel, options: Options, deadline: Deadline) -> 
 
 
 def state_space(model: NetworkModel, options: Options, deadline: Deadline) -> StateSpace:
-    with deadline.holding(model.lock):
+    with holding(model.lock, deadline):
         if (key := (StateSpace, options.device)) not in model.kept:
             forget_search(model, options)
             network = model.network(options, deadline)

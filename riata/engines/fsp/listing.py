@@ -16,12 +16,13 @@ from riata.models.networks.model import NetworkModel
 from riata.models.networks.properties import Assertion, Meaning
 from riata.options import Options
 from riata.results import ModelInfo
+from riata.runtime.cores import holding
 from riata.runtime.deadline import Deadline
 
 
 def info(model: NetworkModel, options: Options, deadline: Deadline) -> ModelInfo:
     """As LTSA counts: ERROR is no state, the END states are one, and equal transitions are one."""
-    with deadline.holding(model.lock):
+    with holding(model.lock, deadline):
         network = model.network(options, deadline)
         if not (
             model.is_abstracted or any((member.system.actions == TAU).any() for member in network.members)

@@ -29,6 +29,7 @@ from riata.models.networks.lts import Lts
 from riata.models.networks.network import Move, Run
 from riata.models.networks.properties import Progress
 from riata.options import Options, require_memory
+from riata.runtime.cores import holding
 from riata.runtime.deadline import Deadline
 
 _ALWAYS_FAIR = "progress is defined by fair choice, so it is checked with it"
@@ -70,7 +71,7 @@ def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Out
     prop, graph = problem.prop, state_space(problem.model, options, deadline)
     assert isinstance(prop, Progress)
     system, device = graph.system, graph.search.device
-    with deadline.holding(problem.model.lock):
+    with holding(problem.model.lock, deadline):
         if system not in _TERMINAL_SETS:
             needed = _BYTES_PER_TRANSITION * len(system.actions)
             require_memory(needed, options, f"the terminal sets of {system.states:,} states")

@@ -10,6 +10,7 @@ from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move, Network, Run, Vector
 from riata.models.notices import listing
 from riata.options import Options
+from riata.runtime.cores import holding
 from riata.runtime.deadline import Deadline
 
 
@@ -29,7 +30,7 @@ class _DeadlockWatch:
 
 
 def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Outcome:
-    with deadline.holding(problem.model.lock):
+    with holding(problem.model.lock, deadline):
         return (_deadlock if problem.logic == "deadlock" else _safety)(problem.model, options, deadline)
 
 
