@@ -127,7 +127,7 @@ def sift(
     for leg in range(3):  # to the nearer end, to the other, and back to the best place
         while top != (best if leg == 2 else len(order) - width if downwards else 0):
             passed = blocks[order[top + width if downwards else top - 1]]
-            while 0 < top + downwards and top + width * downwards < len(order):
+            while top + downwards > 0 and top + width * downwards < len(order):
                 other = order[top + width if downwards else top - 1]
                 if blocks[other] != passed:
                     break

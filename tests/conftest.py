@@ -16,11 +16,11 @@ def no_fault_passes(request, monkeypatch):
     """A fault in Riata fails the test that meets it, even where a batch or the service goes on."""
     faults = []
 
-    def record(self, *arguments):
-        Exception.__init__(self, *arguments)
-        faults.append(self)
+    def record(cls, *arguments):
+        faults.append(Exception.__new__(cls, *arguments))
+        return faults[-1]
 
-    monkeypatch.setattr(InternalError, "__init__", record)
+    monkeypatch.setattr(InternalError, "__new__", record)
     yield
     assert bool(faults) == bool(request.node.get_closest_marker("provokes_fault")), faults
 

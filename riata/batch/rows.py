@@ -43,7 +43,7 @@ class Problem(msgspec.Struct, gc=False):
 
 @dataclass(frozen=True)
 class BadRow:
-    """What a batch gives, in place of a `Result`, for a problem that it cannot read or that met a fault in Riata."""
+    """In place of a `Result`: the problem could not be read, or it met a fault in Riata."""
 
     id: Any
     line: int

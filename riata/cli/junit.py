@@ -1,4 +1,4 @@
-"""A JUnit report: a violation is a failure, a verdict that is not exact is skipped, and a fault is an error."""
+"""A JUnit report: a violation is a failure, what is undecided is skipped, and a fault is an error."""
 
 from __future__ import annotations
 

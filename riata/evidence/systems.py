@@ -1,4 +1,4 @@
-"""Replaying a trace of a transition system. The interpreter evaluates the constraints as they were written."""
+"""Replaying a trace of a transition system. The interpreter evaluates the constraints as written."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Formulas that say something simpler than their logic allows: an invariant, LTL in CTL's words, or nothing."""
+"""Formulas that say something simpler than their logic allows: an invariant, LTL, or nothing at all."""
 
 from __future__ import annotations
 

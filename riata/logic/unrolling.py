@@ -15,7 +15,7 @@ STEPS |= {Op.TRIGGERED: Op.WEAK_YESTERDAY} | dict.fromkeys(
 
 
 def unroll_bounds(formula: Formula) -> Formula:
-    """An equivalent formula with no bounds: `F<=2 p` becomes `p | X(p | X p)`, and in CTL each X has its A or E."""
+    """The formula without bounds: `F<=2 p` becomes `p | X(p | X p)`, and in CTL each X has its A or E."""
     if not uses(formula, UNBOUNDED):
         return formula
     if 3 * int(formula.array[:, BOUND].sum()) > limits.UNROLLED_LENGTH:

@@ -43,7 +43,7 @@ class Reading:
 class Model(ABC):
     """A finite-state system. Methods raise `InputError` for bad input and `LimitReached` at a limit.
 
-    A model holds no search: `info`, `to_kripke` and `ltl_problem` call the one that is registered for its form.
+    A model holds no search: `info`, `to_kripke` and `ltl_problem` call those registered for its form.
     """
 
     kind: ClassVar[str]

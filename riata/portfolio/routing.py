@@ -41,7 +41,7 @@ def schedule(prop: Property, options: Options) -> Schedule:
 
 
 def solve(method: Method, prop: Property, options: Options, deadline: Deadline) -> tuple[Outcome, str]:
-    """The outcome and the route. It is exact with the prediction beside it, or a prediction with the reason."""
+    """An exact outcome with the prediction beside it, or else the prediction; and the route."""
 
     def available(name: str, limit: Deadline) -> Outcome:
         try:

@@ -1,7 +1,7 @@
 """The portfolio for transition systems. Every engine gets the property's cone of influence.
 
-BDDs are the rule, with bounded search and backward BDDs beside them. Unbounded types need SMT. A long LTL formula
-costs BDDs a state bit for each operator, so on a small model it goes to the engines for graphs first.
+BDDs are the rule, with bounded search and backward BDDs beside them. Unbounded types need SMT. A long
+LTL formula costs BDDs a state bit for each operator, so on a small model the engines for graphs go first.
 """
 
 from __future__ import annotations

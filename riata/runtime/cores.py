@@ -117,7 +117,7 @@ def sharing(cores: Cores) -> Iterator[None]:
 
 @contextmanager
 def holding(lock: threading.RLock, deadline: Deadline) -> Iterator[None]:
-    """Do work that all properties wait for, and so with all the cores. Waiting for the lock does not count."""
+    """Do work that all properties wait for, with all the cores. Waiting for the lock does not count."""
     with clock.paused():
         while not lock.acquire(timeout=_WATCH_SECONDS):
             deadline.check()

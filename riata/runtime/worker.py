@@ -1,6 +1,7 @@
 """A worker process from the inside: it runs one job after another, and ends when its parent does.
 
-Requests come on standard input and replies go to standard output, both pickled. `supervisor` is the other end.
+Requests come on standard input and replies go to standard output, both pickled.
+`supervisor` is the other end.
 """
 
 from __future__ import annotations

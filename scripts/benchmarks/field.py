@@ -111,9 +111,8 @@ def _times(attempts: Mapping[str, Attempt]) -> list[float]:
 
 
 def _report(name: str, corpus: Corpus, files: list[Path], attempts: Attempts) -> None:
-    print(
-        f"`{name}`: {len(files)} files, {corpus.seconds:g} s each.{'' if corpus.settings else ' No peer was found.'}\n"
-    )
+    missing = "" if corpus.settings else f" {corpus.peer} was not found."
+    print(f"`{name}`: {len(files)} files, {corpus.seconds:g} s each.{missing}\n")
     print_row("Tool", "Finished", "Median of those", "Their total", header=True)
     for tool, each in attempts.items():
         times = _times(each)

@@ -7,6 +7,7 @@ import typer
 
 import riata
 from riata.cli.app import app
+from riata.deadline import Deadline
 from riata.kernels import graphs
 from riata.options import CHOICES
 from riata.server import app as service
@@ -28,6 +29,7 @@ def python_surface():
         f"riata.kernels.graphs.{name}": getattr(graphs, name)
         for name in ("bfs_distances", "strong_components")
     }
+    named["riata.deadline.Deadline"] = Deadline
     for name, thing in named.items():
         yield name
         if inspect.isfunction(thing) or "__init__" in vars(thing):

@@ -31,6 +31,11 @@ def decide(model, text):
     return outcome
 
 
+def refutation(model, text):
+    outcome = decide(model, text)
+    return outcome.evidence, outcome.details["component"]
+
+
 def test_it_holds_just_when_the_probability_is_one():
     rng, violated = random.Random(0), 0
     for _ in range(500):
@@ -68,7 +73,7 @@ def forced(model, path):
 
 def test_the_lasso_finds_a_pattern_that_a_random_walk_would_miss():
     lock = markov_chain({**{n: [n + 1, 0] for n in range(200)}, 200: [0]}, 0, {200: "open", 0: "shut"})
-    lasso, component = decide(lock, "F G !(open & X shut & X X shut)")
+    lasso, component = refutation(lock, "F G !(open & X shut & X X shut)")
     assert 200 in lasso.states[lasso.loop :] and len(component) == 201
 
 
@@ -87,7 +92,7 @@ def test_a_large_chain_with_many_bottom_components():
     edges = np.concatenate([np.stack([line, line + 1], 1), np.stack([line, line + states // 2], 1)])
     model = riata.Kripke.from_edges(states, edges, [0], {"bad": np.arange(states) == states - 7})
     assert decide(model, "G(bad -> X G bad)").holds
-    lasso, component = decide(model, "G F !bad")
+    lasso, component = refutation(model, "G F !bad")
     assert component.tolist() == [states - 7] and lasso.loop == states // 2 - 6
     assert not holds_on_lasso(riata.parse("G F !bad"), model.valuation(["bad"], lasso.states), lasso.loop)
 

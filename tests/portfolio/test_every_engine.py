@@ -23,7 +23,7 @@ MODELS = {
     },
     "fsp": {
         "format": "fsp",
-        "text": "P = (idle -> I), I = (idle -> I | wait -> busy -> B), B = (idle -> I | done -> D), D = (done -> D).",
+        "text": "P = (idle->I), I = (idle->I | wait->busy->B), B = (idle->I | done->D), D = (done->D).",
     },
 }
 SAFE = {"G (wait -> X busy)": True, "G (done -> X done)": True, "G !done": False, "G (busy -> X idle)": False}

@@ -34,7 +34,7 @@ def candidate_orders(blaster: Blaster, system: System) -> Iterator[list[Bit]]:
 
 
 def like(order: list[Bit], known: Sequence[tuple[str, int]], system: System) -> list[Bit]:
-    """The order of another cone, given by name and position. Any other bit follows its neighbour in `order`."""
+    """The order of another cone, by name and position. Any other bit follows its neighbour in `order`."""
     places, place, keys = {bit: place for place, bit in enumerate(known)}, -1, {}
     for bit in order:
         keys[bit] = place = places.get((system.variables[bit.variable].name, bit.position), place)

@@ -28,7 +28,7 @@ class Reordering:
     def __init__(self, manager: BCDDManager) -> None:
         self._manager = manager
         self.keys: list[tuple[int, int]] = []
-        """For each BDD variable: the system's variable, and the bit. Neighbours with one key move together."""
+        """For each BDD variable: its system variable and its bit. Neighbours with one key move together."""
         self.has_improved = False
         self._large, self._pause = _LARGE_NODES, _PAUSE_SECONDS
         self._since, self._look_at = time.process_time(), 0

@@ -36,7 +36,7 @@ _WALKED_STEPS = 100
 
 
 class Checker:
-    """`violation`, `invariant`, `ctl` and `ltl` return a trace that violates a formula, or None if it holds."""
+    """`violation`, `invariant`, `ctl` and `ltl` return a violating trace, or None if there is none."""
 
     def __init__(
         self, machine: Machine, problem: SystemProblem, options: Options, forwards: bool = True

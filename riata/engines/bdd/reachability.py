@@ -54,9 +54,9 @@ class Search:
                 found = (frontier & targets).satisfiable()
                 observe("reachable", number, self.reached)
         while not found and not self.is_complete:
-            if len(self.rings) >= self._chain_at and observe is unobserved and (events := self.events()):
-                if found := self._chain(events, targets):
-                    break
+            events = self.events() if len(self.rings) >= self._chain_at and observe is unobserved else ()
+            if events and self._chain(events, targets):
+                return True
             self._unexpanded = self._step(self.relation, self._unexpanded)
             found = (self._unexpanded & targets).satisfiable()
             observe("reachable", None, self.reached)

@@ -104,7 +104,7 @@ class ExpressionParser:
         return left
 
     def _closed_leaf(self) -> Node | None:
-        """A name just before a closing bracket. Generated files have so many that a call for each would show."""
+        """A name just before a closing bracket. Generated files have so many that this short cut pays."""
         return self.name() if self.tokens.kind == "name" and self.tokens.peek() == ")" else None
 
     def _leaf(self) -> Node | None:
