@@ -51,8 +51,7 @@ def solve(problem: SystemProblem, cone: Cone, name: str, options: Options, deadl
             length = 1 + int(states.labels[path.states].any(axis=1).argmin())
             trace = replace(problem.system, variables=variables).cut(trace, length)
         outcome = replace(outcome, evidence=trace)
-    warn = "riata.engines.bdd.engine:find_warnings"
-    return replace(outcome, warnings=call("bdd", warn, problem, cone, options, deadline, outcome.holds))
+    return outcome
 
 
 def listed(

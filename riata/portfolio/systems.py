@@ -19,7 +19,7 @@ from riata.logic.unrolling import unroll_bounds
 from riata.options import Options
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
-from riata.portfolio.workers import run_engine
+from riata.portfolio.workers import call, run_engine
 from riata.registry import find_engine, form_of
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
@@ -37,20 +37,24 @@ _SIDE_WEIGHT = 0.25
 _BMC_SECONDS, _BMC_BOUND = 60.0, 200
 """Beside BDDs, bounded search goes deeper than it does alone, unless `--bound` is given."""
 _BACKWARDS_DELAY_SECONDS = 1.0
-_PATIENCE_SECONDS, _PATIENCE_FOR_WARNINGS_SECONDS = 0.3, 1.5
-"""BDDs give shortest traces, and only they warn of dead ends and of models with no fair path."""
+_PATIENCE_SECONDS = 0.3
+"""For BDDs, so that an easy problem gets the same engine and the same trace every time."""
+_LEAST_WARNING_SECONDS = 1.0
+"""Warnings get as long as the verdict took, or this."""
 
 
 def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
-    system, cone = problem.system, cone_for(problem)
+    system, cone, stopwatch = problem.system, cone_for(problem), Deadline()
     plan = schedule(problem, cone, options) if name == "exact" else Run(name)
     if isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
     outcome = Execution(partial(_run, problem, cone, options)).run(plan, deadline)
-    overtook = name == "exact" and (outcome.engine == "bmc" or outcome.stage == "backwards")
-    if overtook and outcome.holds and problem.logic != "INVAR" and not is_total(system):
-        outcome = replace(outcome, warnings=[*outcome.warnings, UNSEARCHED])
+    if outcome.holds is not None and _wants_warnings(problem, cone, name, outcome):
+        limit = deadline.within(max(_LEAST_WARNING_SECONDS, stopwatch.elapsed))
+        outcome = replace(
+            outcome, warnings=[*outcome.warnings, *_warnings(problem, cone, outcome, options, limit)]
+        )
     if outcome.evidence is None:
         return outcome
     trace, warnings, details = lifted(system, cone, outcome.evidence, deadline), [*outcome.warnings], {}
@@ -80,9 +84,7 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
         first = InTurn([Run(ON_GRAPH), first])
     others = [Run("bmc", _BMC_SECONDS, weight=_SIDE_WEIGHT)] * _is_linear(problem)
     others += [Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_BACKWARDS_DELAY_SECONDS)] * (not is_guided)
-    may_warn = not is_total(system) or cone.justice or cone.compassion
-    patience = _PATIENCE_FOR_WARNINGS_SECONDS if may_warn else _PATIENCE_SECONDS
-    return SideBySide([first, *others], patience)
+    return SideBySide([first, *others], _PATIENCE_SECONDS)
 
 
 def require_finite(system: System, cone: Cone) -> None:
@@ -104,6 +106,28 @@ def _run(problem: SystemProblem, cone: Cone, options: Options, name: str, deadli
     if not engine.takes_unbounded:
         require_finite(problem.system, cone)
     return run_engine(engine, problem, cone, options, deadline)
+
+
+def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outcome) -> bool:
+    """Of BDDs, which alone find dead ends and unfair states. Bounded search has the other warnings too."""
+    if name == "bmc" or outcome.engine == "smt":
+        return False
+    if not is_total(problem.system):
+        return bool(outcome.holds) or problem.logic != "INVAR"
+    return bool(outcome.holds and (outcome.engine != "bmc" or cone.justice or cone.compassion))
+
+
+def _warnings(
+    problem: SystemProblem, cone: Cone, outcome: Outcome, options: Options, limit: Deadline
+) -> list[str]:
+    try:
+        return call(
+            "bdd", "riata.engines.bdd.engine:find_warnings", problem, cone, options, limit, outcome.holds
+        )
+    except LimitReached:
+        return [UNSEARCHED] * bool(
+            outcome.holds and problem.logic != "INVAR" and not is_total(problem.system)
+        )
 
 
 def _roots(problem: SystemProblem) -> list[int]:

@@ -38,7 +38,7 @@ class Claim:
         # A light claim starts as if it had had its share, so that quick heavy ones need not wait for it.
         self.usage = 0.0 if self.weight >= 1 else self.weight
         self.granted = threading.Event()
-        self.on_change: Callable[[bool], None] = lambda _: None
+        self.on_change: Callable[[bool], None] | None = None
 
 
 class Cores:
@@ -66,9 +66,9 @@ class Cores:
     def attach(self, claim: Claim, on_change: Callable[[bool], None]) -> None:
         """Have `on_change` told whenever the claim gets or loses its core."""
         with self._lock:
-            claim.on_change = on_change
-            if not claim.granted.is_set():
+            if claim.on_change is None and not claim.granted.is_set():
                 on_change(False)
+            claim.on_change = on_change
 
     def release(self, claim: Claim) -> None:
         """Give up a claim, if that is still to do. Its process runs freely from now on."""
@@ -98,7 +98,8 @@ class Cores:
 def _switch(claim: Claim, running: bool) -> None:
     if claim.granted.is_set() != running:
         (claim.granted.set if running else claim.granted.clear)()
-        claim.on_change(running)
+        if claim.on_change:
+            claim.on_change(running)
 
 
 def shared_cores() -> Cores:

@@ -31,6 +31,7 @@ class WorkClock:
         self._pauses = 0
         self._paused_at = 0.0
         self._lost = 0.0
+        self.on_resume: Callable[[], None] = lambda: None
 
     @property
     def is_paused(self) -> bool:
@@ -51,6 +52,7 @@ class WorkClock:
             self._pauses -= 1
             if not self._pauses:
                 self._lost += time.monotonic() - self._paused_at
+        self.on_resume()
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ import time
 import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from riata.runtime.cores import all_cores, shared_cores
@@ -62,7 +63,9 @@ def run_job(
     cores = shared_cores()
     claim = cores.claim()
 
-    def watch() -> None:
+    def watch(worker: Worker | None = None) -> None:
+        if worker:  # only once it has the job, as sending to a suspended worker could block
+            cores.attach(claim, worker.set_running)
         if deadline.expired:
             cores.release(claim)  # a suspended job could not stop by itself
         cores.rotate()
@@ -76,8 +79,7 @@ def run_job(
         try:
             job = job_for(lease.notes)
             lease.notes[topic] = True
-            cores.attach(claim, lease.worker.set_running)
-            return lease.worker.run(job, deadline, memory_bytes, grace, watch)
+            return lease.worker.run(job, deadline, memory_bytes, grace, partial(watch, lease.worker))
         finally:
             cores.release(claim)
             lease.seconds += time.monotonic() - started

@@ -114,6 +114,8 @@ class Worker:
             finally:
                 if is_paused:
                     own_clock.resume()
+            if kind == ERROR and not has_begun:
+                raise content  # the worker has missed what the job would have told it, so it must go
             if kind in (RESULT, ERROR):
                 return kind, content
             if kind == OUT_OF_MEMORY:

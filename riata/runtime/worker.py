@@ -104,12 +104,20 @@ def _listen(stream: IO[bytes], requests: queue.SimpleQueue[tuple[bytes, threadin
 
 
 def _publish_loading(jobs_clock: WorkClock, send: Send) -> None:
-    published = False
+    """Polling spares short pauses a message. The end is sent at once, as the job may then hold the GIL."""
+    published, lock = False, threading.Lock()
+
+    def publish() -> None:
+        nonlocal published
+        with lock:
+            if jobs_clock.is_paused != published:
+                published = not published
+                send(LOADING, published)
+
+    jobs_clock.on_resume = publish
     while True:
         time.sleep(_POLL_SECONDS)
-        if jobs_clock.is_paused != published:
-            published = not published
-            send(LOADING, published)
+        publish()
 
 
 def _outcome(pickled: bytes, send: Send) -> tuple[int, Any]:

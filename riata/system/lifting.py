@@ -7,10 +7,11 @@ of the cone's trace, so going round the cone's loop often enough closes a loop o
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from riata.errors import InternalError
+from riata.errors import InternalError, LimitReached
 from riata.runtime.deadline import Deadline
 from riata.system.cone import Cone
 from riata.system.definitions import TRANSITION, Definition, definitions
@@ -20,6 +21,8 @@ from riata.system.transition_system import System, Trace, Variable
 MOST_STEPS = 100_000
 _MOST_EVALUATIONS = 3_000_000
 """Of terms, for closing a loop. A wide counter that runs freely would take for ever."""
+_LEAST_SECONDS = 1.0
+"""So that a counterexample which was found just in time is not lost."""
 
 Values = list[Any]
 
@@ -30,14 +33,21 @@ def lifted(system: System, cone: Cone, trace: Trace, deadline: Deadline) -> Trac
         return trace
     found, inside = definitions(system), set(cone.variables)
     start, move = (_completion(system, layers, inside) for layers in (found.at_start, found.in_moves))
+    unbounded = [
+        n for n, variable in enumerate(system.variables) if variable.type.unbounded and n not in inside
+    ]
     defaults = [_default(variable) for variable in system.variables]
 
+    limit = deadline.renewed(max(deadline.remaining, _LEAST_SECONDS))
+
     def step(place: int, before: Values | None) -> Values:
-        deadline.check()
+        limit.check()
         values = list(before or defaults)
         for number, value in zip(cone.variables, trace.steps[place], strict=True):
             values[number] = value
         (move if before else start)(before or [], values)
+        if not all(_is_small(values[number]) for number in unbounded):
+            raise LimitReached("there is a counterexample, but numbers in it grow too large to be shown")
         return values
 
     steps = [step(0, None)]
@@ -46,15 +56,19 @@ def lifted(system: System, cone: Cone, trace: Trace, deadline: Deadline) -> Trac
     if (loop := trace.loop) is None:
         return system.cut(Trace(steps), len(steps))
     most = len(steps) + min(MOST_STEPS, _MOST_EVALUATIONS // (len(system.terms) + len(system.variables)))
-    entries = {tuple(steps[loop]): loop}
-    while tuple(entry := step(loop, steps[-1])) not in entries:
-        if len(steps) > most or not all(map(_is_small, entry)):
-            return Trace([*steps, entry][: len(trace.steps) + 1], loop, cone.variables)
-        entries[tuple(entry)] = len(steps)
-        steps.append(entry)
-        for place in range(loop + 1, len(trace.steps)):
-            steps.append(step(place, steps[-1]))
-    return Trace(steps, entries[tuple(entry)])
+    entries, entry = {tuple(steps[loop]): loop}, step(loop, steps[-1])
+    one_round = Trace([*steps, entry], loop, cone.variables)
+    limit = deadline.within(deadline.remaining / 2)
+    with suppress(LimitReached):
+        while tuple(entry) not in entries and len(steps) <= most:
+            entries[tuple(entry)] = len(steps)
+            steps.append(entry)
+            for place in range(loop + 1, len(trace.steps)):
+                steps.append(step(place, steps[-1]))
+            entry = step(loop, steps[-1])
+        if tuple(entry) in entries:
+            return Trace(steps, entries[tuple(entry)])
+    return one_round
 
 
 def _completion(
@@ -93,5 +107,5 @@ def _default(variable: Variable) -> Any:
 
 
 def _is_small(value: Any) -> bool:
-    """An unbounded number that is squared in each round would soon fill the memory."""
-    return isinstance(value, str) or max(abs(value.numerator), value.denominator).bit_length() <= 8192
+    """An unbounded number that is squared in each step would soon fill the memory."""
+    return max(abs(value.numerator), value.denominator).bit_length() <= 8192

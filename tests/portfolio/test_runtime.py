@@ -96,3 +96,11 @@ def test_a_worker_is_no_fork_and_outlives_the_thread_that_asked_for_it():
     finally:
         worker.kill()
     assert "riata.runtime.worker" in modules and "pytest" not in modules
+
+
+@pytest.mark.provokes_fault
+def test_a_worker_that_missed_a_job_is_not_used_again():
+    worker = Worker()
+    with pytest.raises(riata.InternalError, match="ModuleNotFoundError"):
+        worker.run(Job("os:getpid", (), ("no_such_module:f",)), Deadline(60), 2**30)
+    assert not worker.usable

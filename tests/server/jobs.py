@@ -13,6 +13,11 @@ def spin_holding_the_gil():
     return sum(range(10**15))
 
 
+def compile_then_spin():
+    compile_for(0.2)
+    return spin_holding_the_gil()
+
+
 def hoard():
     kept = []
     for _ in range(100):

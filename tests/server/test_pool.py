@@ -28,7 +28,12 @@ def pool():
 
 @pytest.mark.parametrize(
     ("name", "seconds", "reason"),
-    [("spin_holding_the_gil", 0.3, "time limit"), ("hoard", 60, "memory limit"), ("die", 60, "died")],
+    [
+        ("spin_holding_the_gil", 0.3, "time limit"),
+        ("compile_then_spin", 0.3, "time limit"),
+        ("hoard", 60, "memory limit"),
+        ("die", 60, "died"),
+    ],
 )
 def test_a_runaway_costs_its_worker_and_not_the_query_behind_it(pool, name, seconds, reason):
     before = pool.run(PID, 60)

@@ -183,9 +183,10 @@ def test_no_worker_outlives_the_command(tmp_path, ending):
     with psutil.Popen(
         [sys.executable, "-m", "riata", "check", tmp_path / "hard.smv"], stderr=subprocess.DEVNULL
     ) as command:
-        while not (workers := command.children()) or sum(workers[0].cpu_times()[:2]) < 0.6:
+        while not any(sum(worker.cpu_times()[:2]) > 1.5 for worker in command.children()):
             assert command.poll() is None
             time.sleep(0.05)
+        workers = command.children()
         command.send_signal(getattr(signal, ending))
         assert command.wait(20) != 0
     _, alive = psutil.wait_procs(workers, timeout=3)

@@ -142,3 +142,18 @@ def test_the_memory_of_a_fifo_does_not_matter_to_its_count():
     (result,) = riata.check_all(Path(__file__).parents[1] / "data/fifo32x16.smv", stats=True, timeout=60)
     assert result.holds
     assert result.details["state_bits"] == 15
+
+
+def test_closing_a_loop_never_costs_the_verdict(smv, monkeypatch):
+    monkeypatch.setattr("riata.system.lifting.MOST_STEPS", 10**12)
+    monkeypatch.setattr("riata.system.lifting._MOST_EVALUATIONS", 10**15)
+    model = smv("MODULE main VAR a : boolean; n : word[64]; ASSIGN next(a) := a; next(n) := n + 0ud64_1;")
+    assert riata.check(model, "F a", timeout=2).verdict == "violated"
+
+
+def test_numbers_outside_the_cone_that_explode_are_named(smv):
+    counters = "init(c) := 0; next(c) := min(c + 1, 40); init(n) := 2; next(n) := n * n;"
+    model = smv(f"MODULE main VAR c : 0..40; n : integer; ASSIGN {counters} INVARSPEC c < 5 INVARSPEC c < 40")
+    shown, too_large = riata.check_all(model)
+    assert shown.counterexample.steps[-1].values == {"c": 5, "n": 2**32}
+    assert "too large" in too_large.reason

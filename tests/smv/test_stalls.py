@@ -40,3 +40,12 @@ def test_a_verdict_does_not_wait_for_the_search_for_dead_ends(smv, engine):
     model = smv("MODULE main VAR w : word[60]; INIT w = 0ud60_0 TRANS next(w) = w + 0ud60_1 & next(w) > w")
     result = riata.check(model, "AG (EX TRUE | w = 0ud60_0)", logic="ctl", engine=engine, timeout=60)
     assert (result.holds, result.warnings) == (True, (UNSEARCHED,))
+
+
+def test_a_verdict_outlives_a_worker_that_dies_looking_for_warnings(smv, monkeypatch):
+    def killed(*_):
+        raise riata.LimitReached("the memory limit was reached")
+
+    monkeypatch.setattr("riata.portfolio.systems.call", killed)
+    result = riata.check(smv("TRANS next(x) > x | a"), "AG EF TRUE", logic="ctl", engine="bdd")
+    assert (result.holds, result.warnings) == (True, (UNSEARCHED,))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from riata.engines.bdd.checker import Checker
 from riata.engines.bdd.machine import machine_for
-from riata.engines.notices import NO_INITIAL_STATE, UNSEARCHED, idle_trigger
+from riata.engines.notices import NO_INITIAL_STATE, idle_trigger
 from riata.engines.protocol import Outcome, SystemProblem
 from riata.errors import LimitReached
 from riata.logic.formula import FormulaBuilder
@@ -15,40 +15,28 @@ from riata.runtime.deadline import Deadline
 from riata.system.definitions import is_total
 from riata.system.transition_system import describe_state, show_count
 
-_LEAST_WARNING_SECONDS = 1.0
-"""Warnings get as long as the verdict took, or this. They may need all reachable states when it did not."""
-
 
 def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
-    stopwatch = Deadline()
     with machine_for(problem, options, deadline) as machine:
         trace = (checker := Checker(machine, problem, options)).violation()
-        limit = deadline.within(max(_LEAST_WARNING_SECONDS, stopwatch.elapsed))
-        warnings = _warnings_within(limit, checker, problem, trace is None)
-        return Outcome(trace is None, trace, warnings=warnings, details=checker.details())
+        return Outcome(trace is None, trace, details=checker.details())
 
 
 def decide_backwards(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
     with machine_for(problem, options, deadline) as machine:
         trace = Checker(machine, problem, options, forwards=False).violation()
-        warnings = [] if machine.initial.satisfiable() else [NO_INITIAL_STATE]
-        return Outcome(trace is None, trace, "bdd", stage="backwards", warnings=warnings)
+        return Outcome(trace is None, trace, "bdd", stage="backwards")
 
 
 def find_warnings(problem: SystemProblem, options: Options, deadline: Deadline, holds: bool) -> list[str]:
-    """What `decide` would warn of, for a verdict that another engine reached."""
+    """A job of its own, since it may need all reachable states where the verdict did not."""
+    found: list[str] = []
     with machine_for(problem, options, deadline) as machine:
-        limit = deadline.within(_LEAST_WARNING_SECONDS)
-        return _warnings_within(limit, Checker(machine, problem, options), problem, holds)
-
-
-def _warnings_within(limit: Deadline, checker: Checker, problem: SystemProblem, holds: bool) -> list[str]:
-    checker.machine.space.deadline, found = limit, list[str]()
-    try:
-        found.extend(_warnings(checker, problem, holds))
-    except LimitReached:
-        if holds and problem.logic != "INVAR" and not found and not is_total(problem.system):
-            found.append(UNSEARCHED)
+        try:
+            found.extend(_warnings(Checker(machine, problem, options), problem, holds))
+        except LimitReached:
+            if not found:
+                raise
     return found
 
 
