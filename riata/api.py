@@ -107,7 +107,8 @@ def check_each(
     cores = Cores(options.jobs)
     first = [number for number, prop in enumerate(asked) if prop.logic in STANDING]
     others = [number for number, prop in enumerate(asked) if prop.logic not in STANDING]
-    yield from side_by_side(check_one, first, cores, 1)
+    if first:
+        yield from side_by_side(check_one, first, cores, 1)
     yield from side_by_side(check_one, others, cores, 1 if options.device == "cuda" else cores.count)
 
 

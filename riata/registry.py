@@ -1,5 +1,6 @@
 """The table of engines, and what each one takes. An engine's code is imported on first use."""
 
+import functools
 from typing import NamedTuple
 
 
@@ -45,6 +46,7 @@ LISTINGS = {"system": "riata.portfolio.listing", "network": "riata.engines.fsp.l
 """By form of model: the module that counts its states and writes them out."""
 
 
+@functools.cache
 def find_engine(name: str, form: str, logic: str) -> Engine | None:
     return next((e for e in ENGINES if (e.name, e.form) == (name, form) and logic in e.logics), None)
 

@@ -157,7 +157,8 @@ class FormulaBuilder:
 
 
 def uses(formula: Formula, operators: Iterable[Op]) -> bool:
-    return not set(formula.array[:, OPERATOR].tolist()).isdisjoint(operators)
+    present = np.bincount(formula.array[:, OPERATOR], minlength=len(_OPS)).tolist()
+    return any(present[op] for op in operators)
 
 
 def temporal_nodes(formula: Formula) -> list[bool]:

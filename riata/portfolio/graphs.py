@@ -40,10 +40,11 @@ _GROWTH = 16
 def solve(problem: GraphProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     if name == "exact" and problem.logic == "LTL":
-        return _exact(GraphProblem(*problem.plain), options, deadline)
+        return _exact(problem, options, deadline)
     name = "explicit" if name == "exact" else name
     if engine := find_engine(name, "graph", problem.logic):
-        outcome: Outcome = resolve(engine.function)(problem, replace(options, engine=name), deadline)
+        named = options if engine.is_exact else replace(options, engine=name)  # learners share a function
+        outcome: Outcome = resolve(engine.function)(problem, named, deadline)
         return replace(outcome, engine=outcome.engine or name)
     if find_engine(name, "system", problem.logic):
         return resolve("riata.portfolio.graph_as_system:solve")(problem, name, options, deadline)
@@ -68,9 +69,9 @@ def _exact(problem: GraphProblem, options: Options, deadline: Deadline) -> Outco
         first = next(whole)
         if first and (first.holds is not None or deadline.expired):
             return first
-    if len(parts := conjuncts(problem.formula)) == 1:
+    if len(parts := conjuncts(problem.plain[1])) == 1:
         return first or next(filter(None, whole))
-    each = [_slices(GraphProblem(problem.kripke, part), options, deadline) for part in parts]
+    each = [_slices(GraphProblem(problem.plain[0], part), options, deadline) for part in parts]
     outcome = _all_hold(each)
     return outcome if outcome.holds is None else replace(outcome, stage=f"{len(parts)} conjuncts")
 
@@ -95,4 +96,4 @@ def _all_hold(parts: list[Iterator[Outcome | None]]) -> Outcome:
 
 
 def _temporal_operators(problem: GraphProblem) -> int:
-    return int(_IS_TEMPORAL[problem.formula.array[:, OPERATOR]].sum())
+    return int(_IS_TEMPORAL[problem.plain[1].array[:, OPERATOR]].sum())
