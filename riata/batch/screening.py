@@ -21,8 +21,8 @@ from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.batch.layout import DEAD_ENDS
 from riata.kernels.compositional.solver import HOLDS, STAGES, VIOLATED
 from riata.logic.grammar import PARSED_WITH_UNKNOWN_ATOMS
-from riata.logic.parser import parse
 from riata.models.kripke import Kripke
+from riata.models.notices import has_look_alikes
 from riata.models.outline import Outline
 from riata.portfolio.checking import with_question
 from riata.registry import LEARNERS
@@ -139,10 +139,12 @@ def _decide(problems: dict[int, Problem], lines: list[int], job: Job) -> dict[in
             path = paths[start : start + size]
             steps = [{"state": outline.names[state], "labels": outline.labels_of(state)} for state in path]
             record["counterexample"] = {"steps": steps, "loop": loop}
-        if status == PARSED_WITH_UNKNOWN_ATOMS or (
-            type(problem.model) is not bytes and outline.unused_atoms()
+        if (
+            status == PARSED_WITH_UNKNOWN_ATOMS
+            or has_look_alikes(outline.atoms)
+            or (type(problem.model) is not bytes and outline.unused_atoms())
         ):
-            record["warnings"] = outline.atom_warnings(parse(problem.formula, outline.atoms).atoms)
+            record["warnings"] = outline.atom_warnings(problem.formula)
         if dead_ends[number]:
             record["warnings"] = [*record["warnings"], outline.dead_end_warning()]
     for index in map(list(model_of).__getitem__, failed):

@@ -15,17 +15,39 @@ from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR
 from riata.logic.formula import QUANTIFIERS, Formula, Op
 from riata.logic.grammar import parse_into
 from riata.logic.lexer import END, KIND, START
-from riata.logic.syntax import Fault, code_points
+from riata.logic.syntax import QUOTE, SPELLINGS, Fault, code_points
 
 _SOURCE = "formula"
 _STATE_OPERATORS = (Op.FALSE, Op.TRUE, Op.ATOM, Op.NOT, Op.AND, Op.OR, Op.XOR, Op.IMPLIES, Op.IFF)
 _ENGLISH = {"and": "&", "or": "|", "not": "!", "implies": "->", "until": "U", "always": "G"}
 _ENGLISH |= {"eventually": "F", "next": "X"}
+_MAY_BE_SPLIT = re.compile(r"[A-Z][^\s(]")
 _STARTS_LIKE_OPERATORS = re.compile(r"\b[AEFGX]+([\w.]{2,})")
 
 
 def parse(text: str, labels: Iterable[str] = (), logic: str = "ltl") -> Formula:
     """Parse an LTL or a CTL formula. A word among the model's `labels` is never split into operators."""
+    return _parse(text, labels, logic)[0]
+
+
+def split_words(text: str, labels: Iterable[str], logic: str = "ltl") -> tuple[tuple[str, str], ...]:
+    """The distinct words that `parse` splits, each as its operators and its atom: `GFp` gives `GF`, `p`."""
+    if not _MAY_BE_SPLIT.search(text):
+        return ()
+    tokens = _parse(text, labels, logic)[1]
+    words: dict[tuple[str, str], None] = {}
+    word_start = 0
+    for kind, start, end in zip(*tokens.T[[KIND, START, END]].tolist(), strict=True):
+        if not text[start - 1 : start].isalpha():
+            word_start = start
+        if kind == Op.ATOM.value and word_start < start and text[start] not in SPELLINGS[QUOTE]:
+            words[text[word_start:start], text[start:end]] = None
+        if not (end == start + 1 and text[start].isalpha()):
+            word_start = end
+    return tuple(words)
+
+
+def _parse(text: str, labels: Iterable[str], logic: str) -> tuple[Formula, Array]:
     limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", _SOURCE)
     known = list(dict.fromkeys(labels))
     label_ends = np.array([0, *accumulate(map(len, known))], np.int64)
@@ -48,13 +70,13 @@ def parse(text: str, labels: Iterable[str] = (), logic: str = "ltl") -> Formula:
     formula = Formula(nodes, tuple(atoms))
     misplaced = _misplaced_in_ctl(formula, tokens[origins[:count], START]) if logic == "ctl" else {}
     if not misplaced:
-        return formula
+        return formula, tokens
     # `Error` is an atom, and not `E rror`, even where it labels no state.
     unknown = set(formula.atoms).difference(known)
     matches = _STARTS_LIKE_OPERATORS.finditer(text)
     words = {word[0] for word in matches if word.start() in misplaced and word[1] in unknown}
     if words.difference(known):
-        return parse(text, [*known, *words], logic)
+        return _parse(text, [*known, *words], logic)
     position, message = next(iter(misplaced.items()))
     raise InputError.at(message, text, position, _SOURCE)
 

@@ -9,7 +9,7 @@ from riata.errors import InputError
 from riata.models.documents import DocumentError
 from riata.models.kripke import Kripke, from_document
 from riata.models.notices import nearest
-from riata.models.validation import distinct_names
+from riata.models.validation import distinct_names, text_of
 
 
 def markov_chain(
@@ -27,7 +27,7 @@ def markov_chain(
         raise InputError("map each state to its successors' probabilities, as in {'a': {'a': 0.5, 'b': 0.5}}")
     transitions = [transition for state, row in successors.items() for transition in _transitions(state, row)]
     states = list(dict.fromkeys([*successors, *(transition[1] for transition in transitions)]))
-    names = distinct_names(map(str, states), "the states' names", len(states))
+    names = distinct_names(map(text_of, states), "the states' names", len(states))
     if initial is None:
         initial = states[0]
     several = isinstance(initial, list | set) or (
@@ -35,7 +35,7 @@ def markov_chain(
     )
     document = {
         "states": {name: [name] for name in names} if labels is None else _labelled(names, labels),
-        "initial": [str(state) for state in (initial if several else [initial])],
+        "initial": [text_of(state) for state in (initial if several else [initial])],
         "transitions": [[str(source), str(target), *weight] for source, target, *weight in transitions],
     }
     try:
@@ -51,9 +51,10 @@ def _transitions(state: Any, row: Any) -> list[tuple[Any, ...]]:
         return [(state, target, weight) for target, weight in row.items()]
     if not isinstance(row, list | tuple | set | frozenset | range):
         raise InputError(
-            f"the successors of state {str(state)!r} must be a mapping to probabilities, or a list"
+            f"the successors of state {text_of(state)!r} must be a mapping to probabilities, or a list"
         )
-    return [(state, target) for target in (sorted(row, key=str) if isinstance(row, set | frozenset) else row)]
+    targets = sorted(row, key=text_of) if isinstance(row, set | frozenset) else row
+    return [(state, target) for target in targets]
 
 
 def _labelled(names: tuple[str, ...], labels: Any) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def _labelled(names: tuple[str, ...], labels: Any) -> dict[str, Any]:
         raise InputError("labels must map states to their labels, as in {'a': ['p', 'q']}")
     states: dict[str, Any] = {name: [] for name in names}
     for state, own in labels.items():
-        if str(state) not in states:
+        if text_of(state) not in states:
             similar = nearest(str(state), names, 0.6)
             hint = (
                 f"; is {similar!r} meant?"

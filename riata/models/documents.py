@@ -10,6 +10,8 @@ import numpy as np
 from riata import limits
 from riata.errors import InputError
 from riata.models.notices import nearest
+from riata.models.validation import text_of
+from riata.models.weights import BadWeight, weight_of
 
 Place = tuple[str | int, ...]
 _LISTS = (list, tuple, set, frozenset)
@@ -30,7 +32,7 @@ def arguments_of(document: Any) -> dict[str, Any]:
         raise DocumentError("a model is a mapping with the keys states, initial and transitions")
     for key in ("states", "initial", "transitions"):
         if key not in document:
-            similar = nearest(key, [str(other) for other in document], 0.6)
+            similar = nearest(key, [other for other in document if isinstance(other, str)], 0.6)
             hint = f"; is {similar!r} meant?" if similar else ""
             cause = "no initial state: " if key == "initial" else ""
             raise DocumentError(f"the model has {cause}no key {key!r}{hint}")
@@ -48,13 +50,16 @@ def arguments_of(document: Any) -> dict[str, Any]:
 def _items(value: Any, place: Place) -> list[Any]:
     if value is not None and not isinstance(value, _LISTS):
         raise DocumentError("this must be a list, in square brackets", place)
-    return sorted(value, key=str) if isinstance(value, set | frozenset) else list(value or ())
+    return sorted(value, key=text_of) if isinstance(value, set | frozenset) else list(value or ())
 
 
 def _name(value: Any, place: Place) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise DocumentError("a name must be text", place)
-    name = str(value)
+    try:
+        name = text_of(value)
+    except InputError as error:
+        raise DocumentError(error.message, place) from None
     if not name.isascii() and any("\ud800" <= character <= "\udfff" for character in name):
         raise DocumentError("a name must not contain half of a surrogate pair", place)
     return name
@@ -77,7 +82,7 @@ def _states(states: Any) -> tuple[dict[str, int], Any, list[str]]:
     atoms: dict[str, int] = {}
     rows, columns = [], []
     for number, (state, labels) in enumerate(states.items()):
-        place = ("states", state)
+        place = ("states", state if isinstance(state, str) else _name(state, ("states",)))
         if numbers.setdefault(_name(state, place), number) != number:
             raise DocumentError("this state is named twice", place)
         for label in _items(labels, place):
@@ -109,9 +114,7 @@ def _transitions(transitions: list[Any], numbers: dict[str, int]) -> tuple[Any, 
 
 
 def _probability(transition: Any, place: Place) -> float:
-    numerator, _, denominator = str(transition[2]).partition("/")
     try:
-        return float(numerator) / float(denominator or 1)
-    except (ValueError, ZeroDivisionError):
-        message = f"a probability of state {transition[0]!r} must be a number such as 0.25 or 1/4"
-        raise DocumentError(message, place) from None
+        return weight_of(transition[2])
+    except BadWeight as fault:
+        raise DocumentError(f"a probability of state {transition[0]!r} {fault}", place) from None

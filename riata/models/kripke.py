@@ -9,14 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from riata.errors import InputError, LimitReached
+from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.logic.formula import Formula
-from riata.logic.parser import parse
+from riata.logic.parser import parse, split_words
 from riata.models import validation
 from riata.models.documents import arguments_of
 from riata.models.model import Model, Property
-from riata.models.notices import dead_end_warning, unknown_atoms_warnings
+from riata.models.notices import atom_warnings, dead_end_warning, has_look_alikes
 from riata.options import Options
 from riata.results import ModelInfo, Step
 from riata.runtime.deadline import Deadline
@@ -98,15 +98,9 @@ class Kripke(Model):
         stochastic: bool = False,
     ) -> Kripke:
         """From a NumPy or SciPy sparse adjacency matrix, whose entries are probabilities if `stochastic`."""
-        from scipy import sparse
-
-        shape = np.shape(matrix)
-        if len(shape) != 2 or shape[0] != shape[1]:
-            raise InputError(f"an adjacency matrix is square, but this one has shape {shape}")
-        rows = sparse.csr_array(matrix if sparse.issparse(matrix) else np.asarray(matrix), copy=True)
-        rows.eliminate_zeros()
-        weights = rows.data if stochastic else None
-        return cls(rows.indptr, rows.indices, initial, labels, atoms, names=names, probabilities=weights)
+        indptr, indices, entries = validation.matrix_rows(matrix)
+        weights = entries if stochastic else None
+        return cls(indptr, indices, initial, labels, atoms, names=names, probabilities=weights)
 
     @classmethod
     def from_networkx(cls, graph: Any, initial: Iterable[Any] | None = None) -> Kripke:
@@ -116,14 +110,14 @@ class Kripke(Model):
         """
         if initial is None:
             initial = [node for node, chosen in graph.nodes(data="initial") if chosen]
-        names = validation.distinct_names(map(str, graph), "nodes", len(graph))
+        names = validation.distinct_names(map(validation.text_of, graph), "nodes", len(graph))
         labels = (labels for _, labels in graph.nodes(data="labels"))
         transitions = [
             [str(source), str(target), *([] if weight is None else [weight])]
             for source, target, weight in graph.to_directed(as_view=True).edges(data="probability")
         ]
         states = dict(zip(names, labels, strict=True))
-        starts = [str(node) for node in ([initial] if isinstance(initial, str | int) else initial)]
+        starts = list(map(validation.text_of, [initial] if isinstance(initial, str | int) else initial))
         return from_document({"states": states, "initial": starts, "transitions": transitions})
 
     def name(self, state: int) -> str:
@@ -177,10 +171,17 @@ class Kripke(Model):
     def warnings(self, prop: Property) -> Sequence[str]:
         atoms = prop.formula.atoms if prop.formula else ()
         unknown = [atom for atom in atoms if not self._labels_a_state(atom)]
-        found = list(unknown_atoms_warnings(tuple(unknown), self.atoms)) if unknown else []
+        found: list[str] = []
+        if unknown or self._has_look_alikes:
+            words = split_words(prop.text, self.atoms, prop.logic.lower())
+            found += atom_warnings(tuple(unknown), self.atoms, words)
         if len(self.dead_ends):
             found.append(dead_end_warning(map(self.name, self.dead_ends), len(self.dead_ends)))
         return found
+
+    @cached_property
+    def _has_look_alikes(self) -> bool:
+        return has_look_alikes(self.atoms)
 
     def _labels_a_state(self, atom: str) -> bool:
         return atom in self._columns and bool(self.labels[:, self._columns[atom]].any())

@@ -7,7 +7,9 @@ import functools
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8"
 _LISTED = 5
+_MOST_OPERATORS = 20
 
 
 def listing(names: Iterable[str], count: int) -> str:
@@ -28,13 +30,48 @@ def dead_end_warning(names: Iterable[str], count: int) -> str:
 
 
 @functools.lru_cache(maxsize=256)
-def unknown_atoms_warnings(unknown: tuple[str, ...], labels: tuple[str, ...]) -> tuple[str, ...]:
+def has_look_alikes(labels: tuple[str, ...]) -> bool:
+    """Whether a label in another case may be read as operators and a second label, as `fall` beside `all`."""
+    folded = {label.casefold() for label in labels}
+    return any(
+        label[cut:] in folded
+        for label in folded
+        for cut in range(1, 1 + min(_MOST_OPERATORS, len(label) - len(label.lstrip("aefgx"))))
+    )
+
+
+@functools.lru_cache(maxsize=256)
+def atom_warnings(
+    unknown: tuple[str, ...], labels: tuple[str, ...], words: tuple[tuple[str, str], ...]
+) -> tuple[str, ...]:
+    """About the atoms that label no state, and those of the split `words` that were likely meant whole."""
     warnings = []
-    candidates = [label for label in labels if label not in unknown]
-    for atom in unknown[:_LISTED]:
-        label = nearest(atom, candidates)
+    prefixes: dict[str, list[str]] = {}
+    false, declared = set(unknown), set(labels)
+    candidates = [label for label in labels if label not in false]
+    by_folded = {label.casefold(): label for label in candidates}
+    for operators, atom in words:
+        if atom not in declared:
+            prefixes.setdefault(atom, []).append(operators)
+        elif has_look_alikes(labels) and (label := by_folded.get((operators + atom).casefold())):
+            warnings.append(
+                f"{_reading(operators, atom)}, and not as the label {label!r}, whose case differs"
+            )
+    written = [(operators, atom) for atom in unknown for operators in prefixes.get(atom, [""])]
+    for operators, atom in written[:_LISTED]:
+        label = nearest(operators + atom, candidates)
         hint = "" if label is None else f"; the nearest label is {label!r}"
-        warnings.append(f"{atom!r} labels no state, so it is false{hint}")
-    if rest := unknown[_LISTED:]:
+        warning = f"{atom!r} labels no state, so it is false{hint}"
+        if operators:
+            warning = (
+                f"{_reading(operators, atom)}, and {warning}; to keep a word whole, put it in double quotes"
+            )
+        warnings.append(warning)
+    if rest := [operators + atom for operators, atom in written[_LISTED:]]:
         warnings.append(f"also false, as they label no state: {listing(rest, len(rest))}")
     return tuple(warnings)
+
+
+def _reading(operators: str, atom: str) -> str:
+    cut, operators = "…" * (len(operators) > _MOST_OPERATORS), operators[-_MOST_OPERATORS:]
+    return f"{cut + operators + atom!r} is read as {cut}{' '.join(operators)} {atom}"

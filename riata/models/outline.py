@@ -5,14 +5,15 @@ Nothing here reports an error. What is large, unusual or wrong gets no outline a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import chain, compress, count
 from typing import NamedTuple
 
 import numpy as np
 
+from riata.logic.parser import parse, split_words
 from riata.models.kripke import Kripke
-from riata.models.notices import dead_end_warning, unknown_atoms_warnings
+from riata.models.notices import atom_warnings, dead_end_warning
 
 MOST_CELLS = 10_000
 """The most transitions, states, and states × atoms in an outline."""
@@ -37,9 +38,10 @@ class Outline(NamedTuple):
             atom for column, atom in enumerate(self.atoms) if 1 not in self.labels[column :: len(self.atoms)]
         ]
 
-    def atom_warnings(self, atoms: Iterable[str]) -> list[str]:
+    def atom_warnings(self, text: str) -> list[str]:
         used = set(self.atoms).difference(self.unused_atoms())
-        return list(unknown_atoms_warnings(tuple(atom for atom in atoms if atom not in used), self.atoms))
+        unknown = tuple(atom for atom in parse(text, self.atoms).atoms if atom not in used)
+        return list(atom_warnings(unknown, self.atoms, split_words(text, self.atoms)))
 
     def dead_end_warning(self) -> str:
         sources = set(self.edges[::2])

@@ -12,8 +12,17 @@ from numpy.typing import ArrayLike
 from riata import limits
 from riata.errors import InputError
 from riata.kernels.compilation import Array
+from riata.models.weights import TOO_SMALL, BadWeight, weight_of
 
 SUM_TOLERANCE = 1e-5
+
+
+def text_of(name: Any) -> str:
+    """`str`, which Python refuses for an integer of thousands of digits."""
+    try:
+        return str(name)
+    except ValueError:
+        raise InputError("a name is a number with too many digits; give it as text") from None
 
 
 def _array(values: Any, name: str) -> Array:
@@ -59,7 +68,26 @@ def rows(indptr: ArrayLike, indices: ArrayLike, copy: bool) -> tuple[Array, Arra
     return _owned(starts, np.int64, copy), _owned(targets, np.int32, copy)
 
 
+def matrix_rows(matrix: Any) -> tuple[Array, Array, Array]:
+    """The `indptr`, `indices` and values of a square matrix's entries that are not 0."""
+    from scipy import sparse
+
+    matrix = matrix if sparse.issparse(matrix) else _array(matrix, "the matrix")
+    if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
+        raise InputError(f"an adjacency matrix is square, but this one has shape {matrix.shape}")
+    if sparse.issparse(matrix):
+        compressed = sparse.csr_array(matrix, copy=True)
+        compressed.eliminate_zeros()
+        return compressed.indptr, compressed.indices, compressed.data
+    if matrix.dtype.kind not in "biufcO":
+        raise InputError(f"an adjacency matrix holds numbers, but this one has type {matrix.dtype}")
+    sources, targets = np.nonzero(matrix)  # SciPy would refuse fractions
+    return np.searchsorted(sources, np.arange(len(matrix) + 1)), targets, matrix[sources, targets]
+
+
 def edge_list(edges: ArrayLike, states: int) -> Array:
+    if not isinstance(states, int | np.integer) or not 0 <= states <= limits.STATES:
+        raise InputError(f"the number of states is a whole number, within the limit of {limits.STATES:,}")
     pairs = _array(edges, "edges")
     if not pairs.size:
         return np.empty((0, 2), np.int32)
@@ -108,21 +136,40 @@ def labelling(
 
 def one_per_transition(probabilities: ArrayLike, transitions: int) -> Array:
     weights = _array(probabilities, "probabilities")
-    if weights.shape != (transitions,) or weights.dtype.kind not in "iuf":
+    if weights.shape != (transitions,) or weights.dtype.kind not in "iufO":
         raise InputError(f"probabilities must be {transitions} numbers, one for each transition")
-    return weights.astype(np.float64)
+    return weights
+
+
+def _doubles(given: Array, owner: Callable[[int], str]) -> Array:
+    if given.dtype.kind != "O":
+        with np.errstate(all="ignore"):
+            weights = given.astype(np.float64)
+        if given.itemsize > weights.itemsize and (lost := (weights == 0) & (given != 0)).any():
+            raise InputError(f"a probability of state {owner(int(np.argmax(lost)))!r} {TOO_SMALL}")
+        return weights
+    weights = np.empty(len(given))
+    for place, value in enumerate(given):
+        try:
+            weights[place] = weight_of(value)
+        except BadWeight as fault:
+            raise InputError(f"a probability of state {owner(place)!r} {fault}") from None
+    return weights
 
 
 def distributions(probabilities: ArrayLike, indptr: Array, name: Callable[[int], str]) -> Array:
     """The probabilities, if those of each state with successors sum to one."""
-    weights = one_per_transition(probabilities, int(indptr[-1]))
+
+    def owner(place: int) -> str:
+        return name(int(np.searchsorted(indptr, place, "right")) - 1)
+
+    weights = _doubles(one_per_transition(probabilities, int(indptr[-1])), owner)
     if (bad := ~(weights >= 0)).any():
-        state = int(np.searchsorted(indptr, np.argmax(bad), "right")) - 1
-        raise InputError(
-            f"state {name(state)!r} has the probability {weights[bad][0]:g}, which is not in 0 to 1"
-        )
+        state = owner(int(np.argmax(bad)))
+        raise InputError(f"state {state!r} has the probability {weights[bad][0]:g}, which is not in 0 to 1")
     live = np.flatnonzero(np.diff(indptr))
-    sums = np.add.reduceat(weights, indptr[live])
+    with np.errstate(over="ignore"):
+        sums = np.add.reduceat(weights, indptr[live])
     if (bad := np.abs(sums - 1) > SUM_TOLERANCE).any():
         raise InputError(
             f"the probabilities of state {name(int(live[bad][0]))!r} sum to {sums[bad][0]:g}, not 1"

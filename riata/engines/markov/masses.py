@@ -22,6 +22,7 @@ from riata.runtime.deadline import Deadline
 
 _SLOT_BYTES = 100
 _GUESSING_STEPS = 30
+_LEAST_EXPONENT = -900
 
 
 def masses(
@@ -95,7 +96,8 @@ class _System:
         owners, outflow = owners[leaves], chain.weights[transitions[leaves]]
         rows = np.concatenate([inflow.row[~is_loop], owners])
         columns = np.concatenate([inflow_columns[~is_loop], owners])
-        exponents = np.frexp(np.bincount(owners, outflow, len(nodes)))[1]
+        # Scaling a row down would round the least weights away, and too far up would overflow its inflow.
+        exponents = np.frexp(np.bincount(owners, outflow, len(nodes)))[1].clip(_LEAST_EXPONENT, 0)
         values = np.ldexp(np.concatenate([inflow.data[~is_loop], -outflow]), -exponents[rows])
         starts, order = group_by(rows, len(nodes))
         return Equations(
