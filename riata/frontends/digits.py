@@ -34,7 +34,9 @@ def decode(text: str, states: int | None) -> tuple[list[bool], list[int]]:
     """The label bits state by state, and the source and target of each transition."""
     states = DEFAULT_STATES if states is None else states
     if not 1 <= states <= 10:
-        raise InputError(f"a digit string has 1 to 10 states, not {states}")
+        raise InputError(
+            "a digit string has 1 to 10 states" + (f", not {states}" if abs(states) < 2**63 else "")
+        )
     text = text.strip()
     bits = len(ATOMS) * states
     advice = f"; if the model does not have {states} states, give their number"

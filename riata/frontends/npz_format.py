@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import tokenize
 import zipfile
 import zlib
@@ -42,17 +43,23 @@ def _array(archive: zipfile.ZipFile, name: str) -> Any:
     try:
         with archive.open(f"{name}.npy") as member:
             return np.lib.format.read_array(member, allow_pickle=False)
-    except (ValueError, MemoryError, OverflowError) as error:
+    except (ValueError, TypeError, SyntaxError, MemoryError, OverflowError) as error:
         cause = "it holds pickled objects; store names as text" if "pickle" in str(error) else error
         raise InputError(f"cannot read the array {name}: {cause}") from None
 
 
 def _texts(array: Any, name: str) -> list[str]:
-    if array.ndim != 1 or (array.size and array.dtype.kind not in "US"):
+    if array.ndim != 1 or (array.size and (array.dtype.kind not in "US" or not array.itemsize)):
         raise InputError(
             f"{name} must be a list of names, but has type {array.dtype} and shape {array.shape}"
         )
-    return list((np.strings.decode(array, "utf-8", "replace") if array.dtype.kind == "S" else array).tolist())
+    if not array.size or array.dtype.kind == "S":
+        return [text.decode(errors="replace") for text in array.tolist()]
+    # NumPy trusts the code points that it reads.
+    codes = array.view(f"{array.dtype.byteorder}u4")
+    if ((codes > sys.maxunicode) | ((codes >= 0xD800) & (codes <= 0xDFFF))).any():
+        raise InputError(f"{name} holds something that is not a character; is the file damaged?")
+    return list(array.tolist())
 
 
 def write(model: Kripke, path: Path) -> None:

@@ -8,7 +8,6 @@ from __future__ import annotations
 import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,12 +18,15 @@ from riata.files import file_errors, read_text
 from riata.kernels.compilation import Array
 from riata.models.kripke import Kripke
 from riata.models.model import Reading
+from riata.models.notices import NOT_UTF8
+from riata.models.weights import NO_NUMBER, BadWeight, may_underflow, weight_of
 
 MOST_DEAD_ENDS = 10_000_000
 
 _TRANSITION = np.dtype([("source", np.int64), ("target", np.int64), ("probability", np.float64)])
 _CONTENT = re.compile(r"^[^\S\n]*([^#\s][^#\n]*)", re.MULTILINE)
 _MODEL_TYPE = re.compile(r"\s*#\s*Transitions\s*\((\w+)\)")
+_WORD = re.compile(r"[^\s:]+")
 _NUMBER = re.compile(r"[0-9]{1,18}")
 _DECLARATION = re.compile(r'([0-9]{1,18})\s*=\s*"([^"]*)"\s*')
 
@@ -37,7 +39,8 @@ class _Line:
         self._match, self._path = match, path
 
     def error(self, message: str, word: str = "") -> InputError:
-        found = re.search(rf"(?<![^\s:]){re.escape(word)}(?![^\s:])", self.text)
+        found = next((each for each in _WORD.finditer(self.text) if each[0] == word), None)
+        message = NOT_UTF8 if "\0" in self.text else message
         offset = self._match.start(1) + (found.start() if found else 0)
         return InputError.at(message, self._match.string, offset, str(self._path))
 
@@ -47,13 +50,12 @@ class _Line:
         return int(word)
 
     def probability(self, word: str, state: int) -> float:
-        numerator, slash, denominator = word.partition("/")
-        with suppress(ValueError, ZeroDivisionError):
-            if (value := float(numerator) / float(denominator if slash else 1)) >= 0:
+        try:
+            if (value := weight_of(word)) >= 0:
                 return value
-        raise self.error(
-            f"a probability of state {state} must be a number from 0 to 1, such as 0.25 or 1/4", word
-        )
+            raise BadWeight(NO_NUMBER)
+        except BadWeight as fault:
+            raise self.error(f"a probability of state {state} {fault}", word) from None
 
 
 def read(path: Path, reading: Reading) -> Kripke:
@@ -106,7 +108,8 @@ def _plain_transitions(body: str, states: int) -> Array | None:
     except ValueError:
         return None
     in_range = all(0 <= table[end].min() <= table[end].max() < states for end in ("source", "target"))
-    return table if in_range and (table["probability"] >= 0).all() else None
+    least = table["probability"].min()
+    return table if in_range and (least > 0 or (least == 0 and not may_underflow(body))) else None
 
 
 def _transitions(line: _Line, states: int) -> list[tuple[int, int, float]]:

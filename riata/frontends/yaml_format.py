@@ -12,6 +12,7 @@ from riata.errors import InputError
 from riata.models.documents import DocumentError
 from riata.models.kripke import Kripke, from_document, to_document
 from riata.models.model import Reading
+from riata.models.notices import NOT_UTF8
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 
@@ -24,10 +25,10 @@ def read(text: str, reading: Reading) -> Kripke:
     except yaml.MarkedYAMLError as error:
         raise _error_at(f"not valid YAML: {error.problem}", text, error.problem_mark) from None
     except (yaml.YAMLError, UnicodeError):
-        offset = next(
-            place for place, sign in enumerate(text) if yaml.reader.Reader.NON_PRINTABLE.match(sign)
-        )
-        raise InputError.at(f"not valid YAML: {text[offset]!r} is not allowed", text, offset) from None
+        if not (stray := yaml.reader.Reader.NON_PRINTABLE.search(text)):
+            raise InputError("not valid YAML: the % escapes in a tag are not UTF-8") from None
+        message = NOT_UTF8 if stray[0] == "\0" else f"not valid YAML: {stray[0]!r} is not allowed"
+        raise InputError.at(message, text, stray.start()) from None
 
 
 def located(error: InputError, text: str) -> InputError:

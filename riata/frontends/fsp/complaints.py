@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 
 from lark import Token
 
+from riata.models.notices import NOT_UTF8
+
 END = "$END"
 Complaint = tuple[Token, str]
 
@@ -34,8 +36,8 @@ _SUMMARIES = {
 
 
 def describe_character(character: str) -> str:
-    if character == "\ufffd":
-        return "this character is not UTF-8; save the file as UTF-8"
+    if character in "\ufffd\0":  # UTF-16 puts a zero byte beside each ASCII character
+        return NOT_UTF8
     if character == '"':
         return "this quotation mark is never closed"
     return f"{character!r} has no meaning in FSP"
@@ -136,5 +138,5 @@ def _listing(awaited: Collection[str], spellings: Mapping[str, str]) -> str:
             if covered is None:
                 return summary
             words = words - set(map(repr, covered.split())) | {summary}
-    *others, last = sorted(words)
+    *others, last = sorted(words) or [_KINDS[END]]  # Lark's last state lists nothing
     return f"{', '.join(others)} or {last}" if others else last

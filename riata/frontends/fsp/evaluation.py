@@ -47,6 +47,10 @@ def _as_value(label: Value) -> Value:
     return int(label) if isinstance(label, str) and label.removeprefix("-").isdecimal() else label
 
 
+def _characters(values: Sequence[Value]) -> int:
+    return sum([len(value) for value in values if type(value) is str])
+
+
 def did_you_mean(name: str, candidates: Iterable[str]) -> str:
     similar = nearest(name, list(candidates), cutoff=0.6)
     return f"; did you mean {similar}?" if similar else ""
@@ -139,14 +143,18 @@ class Evaluator:
         found: list[tuple[str, Scope]] = [("", scope)]
         dot = ""
         for domain, variable in label.parts:
-            domains, size = [], 0
-            for _, bound in found:
-                domains.append(self.domain(domain, bound, label.place))
-                size += len(domains[-1])
+            domains, size, characters = [], 0, 0
+            for name, bound in found:
+                domains.append(values := self.domain(domain, bound, label.place))
+                size += len(values)
                 if size > limits.LABELS:
                     raise label.place.error(
                         f"this stands for more than the limit of {limits.LABELS:,} labels"
                     )
+                characters += len(name) * len(values) + (type(values) is not range and _characters(values))
+            # Labels made of labels can double in length with each definition.
+            if characters > limits.LABEL_CHARACTERS * size:
+                self.spend(characters // limits.LABEL_CHARACTERS, label.place)
             found = [
                 (f"{name}{dot}{value}", bound if variable is None else {**bound, variable: _as_value(value)})
                 for (name, bound), values in zip(found, domains, strict=True)

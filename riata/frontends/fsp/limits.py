@@ -9,6 +9,8 @@ LABELS = 1_000_000
 """What one label, set or range may stand for."""
 EXPANSION = 2_000_000
 """All that a model's ranges unfold to: labels, local processes and transitions."""
+LABEL_CHARACTERS = 100
+"""A longer label counts towards that once more for each so many characters."""
 FORMULA_NODE_COST = 10
 """What each operator and atom of an unfolded formula counts towards that."""
 PROCESSES = 10_000

@@ -23,6 +23,7 @@ ARITHMETIC = _POWER["<<"]
 _TEMPORAL_PREFIXES = LTL_PREFIXES | CTL_PREFIXES
 _WORD = re.compile(r"0([us]?)([bodh])(\d{0,9})_(\w+)")
 _DIGIT_BITS = {"b": 1, "o": 3, "h": 4}
+_TOO_LONG = 10**limits.NUMBER_DIGITS
 
 
 def parse_formula(source: Source) -> Node:
@@ -229,7 +230,9 @@ class ExpressionParser:
 
     def _bounds(self, low: int, high: int, start: int) -> tuple[int, int]:
         if not 0 <= low <= high <= OPERATOR_BOUND:
-            message = f"bounds rise from 0 to at most {OPERATOR_BOUND:,}, but these are {low} and {high}"
+            message = f"bounds rise from 0 to at most {OPERATOR_BOUND:,}"
+            if max(abs(low), abs(high)) < 2**63:
+                message += f", but these are {low} and {high}"
             raise self.tokens.node("bounds", start).error(message)
         return low, high
 
@@ -255,7 +258,11 @@ class ExpressionParser:
         self._require_short()
         if re.search(r"/0+$|[eE][+-]?\d{4}", self.tokens.word):
             raise self.tokens.error("this real constant divides by zero or has too large an exponent")
-        return Fraction(self.tokens.take().lstrip("fF'"))
+        value = Fraction(self.tokens.word.lstrip("fF'"))
+        if max(value.as_integer_ratio()) >= _TOO_LONG:
+            raise self.tokens.error(f"written out, a number has at most {limits.NUMBER_DIGITS:,} digits")
+        self.tokens.take()
+        return value
 
     def _require_short(self) -> None:
         if len(self.tokens.word) > limits.NUMBER_DIGITS:

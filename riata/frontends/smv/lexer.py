@@ -6,6 +6,7 @@ import re
 
 from riata.errors import InputError
 from riata.frontends.smv.syntax import CTL_PREFIXES, LOGICS, LTL_OPERATORS, Node, Source
+from riata.models.notices import NOT_UTF8
 
 FUNCTION_ARITIES = (
     dict.fromkeys(["next", "abs", "bool", "toint", "word1", "signed", "unsigned", "sizeof", "floor"], 1)
@@ -103,6 +104,9 @@ class Tokens:
         return InputError.at(message, self.source.text, self.start, self.source.name)
 
     def unexpected(self, wanted: str) -> InputError:
+        # UTF-16 puts a zero byte beside each ASCII character.
+        if self.kind == "\ufffd" or "\0" in (self.kind, self.peek()):
+            return self.error(NOT_UTF8)
         found = END if self.kind == END else repr(self.word[:40])
         return self.error(f"expected {wanted}, but found {found}{self._advice(wanted)}")
 
