@@ -112,7 +112,7 @@ class SmtTerms:
         if op in _PLAIN:
             return _PLAIN[op](*operands)
         source = self.terms[term.args[0]].type
-        if op in ("cast", "narrow", "::", "[:]", "<<", ">>"):
+        if op in ("cast", "toword", "narrow", "::", "[:]", "<<", ">>"):
             return _on_bits(term, source, operands[0], operands[-1])
         return _ordered(op, source if source.width else term.type, operands[0], operands[-1])
 
@@ -143,7 +143,7 @@ class SmtTerms:
         )
 
     def _each(self, member: Any) -> list[Expression]:
-        if isinstance(member, range) and len(member) > limits.SUBSET_RANGE:
+        if isinstance(member, range) and member.stop - member.start > limits.SUBSET_RANGE:
             raise LimitReached(f"a range on the left of in has more than {limits.SUBSET_RANGE:,} values")
         return [z3.IntVal(k, self.context) for k in member] if isinstance(member, range) else [member]
 
@@ -167,6 +167,8 @@ class SmtTerms:
             case "<<" | ">>":
                 amount = z3.BV2Int(operands[1]) if z3.is_bv(operands[1]) else operands[1]
                 return inherited | (amount < 0) | (amount > term.type.width)
+            case "toword":
+                return inherited | (operands[1] < term.type.low) | (operands[1] > term.type.high)
             case "assign" if term.value:
                 number = self.terms[term.args[0]].value
                 return z3.Or(
@@ -226,6 +228,8 @@ def _ordered(op: str, type: Type, left: Expression, right: Expression) -> Expres
 def _on_bits(term: Term, source: Type, left: Expression, right: Expression) -> Expression:
     type, width = term.type, term.type.width
     match term.op:
+        case "toword":
+            return z3.Int2BV(right, width)
         case "::":
             return z3.Concat(left, right)
         case "[:]":

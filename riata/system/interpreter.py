@@ -176,9 +176,16 @@ def _on_words(term: Term) -> Callable[..., int]:
             raise _Undefined(f"a shift by {amount} is outside 0..{width}")
         return value << amount if term.op == "<<" else value >> amount
 
+    def fit(_width: int, value: int) -> int:
+        if not term.type.low <= value <= term.type.high:
+            raise _Undefined(f"{value} does not fit in {term.type}")
+        return value
+
     match term.op:
         case "<<" | ">>":
             return shift
+        case "toword":
+            return fit
         case "::":
             return lambda high, low: high << term.value | low % (1 << term.value)
         case "[:]":

@@ -21,6 +21,10 @@ class Type(NamedTuple):
     def is_number(self) -> bool:
         return self.kind in ("integer", "real")
 
+    def spans(self, other: Type) -> bool:
+        """Whether this interval holds all of the other."""
+        return not other.unbounded and self.low <= other.low and other.high <= self.high
+
     def __str__(self) -> str:
         names = {
             "mixed": "integer-and-symbolic",

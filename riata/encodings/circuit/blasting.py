@@ -91,13 +91,13 @@ class Blaster:
 
     def _blast(self, term: Term) -> Any:
         op, type, operands = term.op, term.type, [self._values[operand] for operand in term.args]
+        if type.unbounded:  # it has no width, so any vector would cut it short
+            raise LimitReached(f"{'real' if type.kind == 'real' else 'unbounded'} numbers need --engine smt")
         match op:
             case "const" if type.kind == "symbolic":
                 return Scalar({term.value: ONE}, [ZERO], ZERO)
-            case "const" if type.kind != "real":
-                return int(term.value) if type == BOOLEAN else self._fit(vectors.constant(term.value), type)
             case "const":
-                raise LimitReached("real numbers need --engine smt")
+                return int(term.value) if type == BOOLEAN else self._fit(vectors.constant(term.value), type)
             case "var" | "next":
                 return self._read(term.value, op == "next")
             case "..":
@@ -226,8 +226,8 @@ class Blaster:
                 return left[term.value :]
             case "narrow":
                 return left[: width - 1] + left[-1:]
-            case "cast":
-                return left
+            case "cast" | "toword":
+                return right
         return [self._connect(op, a, b) for a, b in zip(left, right, strict=True)]
 
 
@@ -238,7 +238,7 @@ def members(value: Any) -> list[tuple[int, Any]]:
 def _spelled_out(value: Any) -> list[tuple[int, Any]]:
     spelled: list[tuple[int, Any]] = []
     for guard, member in members(value):
-        if isinstance(member, range) and len(member) > limits.SUBSET_RANGE:
+        if isinstance(member, range) and member.stop - member.start > limits.SUBSET_RANGE:
             raise LimitReached(f"a range on the left of in has more than {limits.SUBSET_RANGE:,} values")
         spelled += (
             [(guard, vectors.constant(k)) for k in member] if isinstance(member, range) else [(guard, member)]

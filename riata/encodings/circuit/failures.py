@@ -50,6 +50,8 @@ def _failure(blaster: Blaster, term: Term, below: list[int]) -> int:
         own = circuit.equal(value(term.args[1]), [ZERO])
     elif term.op in ("<<", ">>"):
         own = circuit.within(value(term.args[1]), 0, term.type.width) ^ 1
+    elif term.op == "toword":
+        own = circuit.within(value(term.args[1]), term.type.low, term.type.high) ^ 1
     elif term.op == "assign" and term.value:
         variable = blaster.variable(blaster.terms[term.args[0]].value)
         choices = members(value(term.args[1]))

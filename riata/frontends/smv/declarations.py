@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
+from riata.errors import InputError
 from riata.frontends.smv import limits
 from riata.frontends.smv.elaboration import Elaborator, Value
 from riata.frontends.smv.hierarchy import Alias, Instance, written_name
 from riata.frontends.smv.syntax import Item, Node
+from riata.frontends.smv.typing_rules import may_be_wide
 from riata.system import types
 from riata.system.transition_system import SELECTOR, Variable
 
 _SECTIONS = ("VAR", "IVAR", "FROZENVAR")
+_CONSTRAINTS = ("init", "next", ":=", "INIT", "INVAR", "TRANS", "FAIRNESS", "JUSTICE", "COMPASSION")
 
 
 class Declarations:
@@ -19,7 +24,7 @@ class Declarations:
         self.running: dict[str, int] = {}
         """By process: the term that says it makes this move."""
         variables = [(item, scope) for item, scope in self._hierarchy.items if item.keyword in _SECTIONS]
-        elaborator.rules.wraps = not any(_element_type(item.body).op == "instance" for item, _ in variables)
+        elaborator.set_wrapping(not any(_element_type(item.body).op == "instance" for item, _ in variables))
         names = [
             self._declare(scope.qualify(written_name(_subject(item))), item) for item, scope in variables
         ]
@@ -27,6 +32,27 @@ class Declarations:
         self._schedule_processes()
         for name, (item, scope) in zip(names, variables, strict=True):
             self._create(name, item, scope)
+        if elaborator.rules.wraps and self._has_wide_number():
+            elaborator.set_wrapping(False)
+
+    def _has_wide_number(self) -> bool:
+        """In a type or a constraint. NuSMV reads no such model, so nothing in it needs to wrap."""
+        elaborator, hierarchy = self._elaborator, self._hierarchy
+        ranges = (variable.type for variable in elaborator.system.variables if not variable.type.width)
+        if elaborator.has_widened or not all(map(types.MACHINE_INTEGER.spans, ranges)):
+            return True
+        constraints = [(item, scope) for item, scope in hierarchy.items if item.keyword in _CONSTRAINTS]
+        roots = {item.body for item, _ in constraints} | {alias.node for alias in hierarchy.aliases.values()}
+        if not _may_have_wide_number(roots):
+            return False
+        for item, scope in constraints:
+            for node in item.body.args if item.keyword == "COMPASSION" else [item.body]:
+                with suppress(InputError):  # it is raised again in its turn
+                    elaborator.value(node, scope)
+                elaborator.reset()
+                if elaborator.has_widened:
+                    return True
+        return False
 
     def _declare(self, name: str, item: Item) -> str:
         subject = _subject(item)
@@ -141,6 +167,15 @@ class Declarations:
 def _subject(item: Item) -> Node:
     assert item.subject is not None
     return item.subject
+
+
+def _may_have_wide_number(roots: set[Node]) -> bool:
+    pending = list(roots)
+    while pending:
+        if may_be_wide(node := pending.pop()):
+            return True
+        pending += node.args
+    return False
 
 
 def _element_type(declared: Node) -> Node:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from riata.errors import InputError
 from riata.frontends.smv import limits
 from riata.frontends.smv.hierarchy import Hierarchy, Instance
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.recursion import Call, run
 from riata.frontends.smv.syntax import CONNECTIVES, TEMPORAL_OPERATORS, Node
-from riata.frontends.smv.typing_rules import SHOWN, TypedTerms
+from riata.frontends.smv.typing_rules import NUSMV_WORD_BITS, SHOWN, TypedTerms, WideNumber
 from riata.models.notices import nearest
 from riata.system import types
 from riata.system.terms import FALSE, INPUT, TRUE
 from riata.system.transition_system import System
 
 _REFERENCES = frozenset(["name", "self", ".", "[]"])
+T = TypeVar("T")
 
 
 class ArrayValue(NamedTuple):
@@ -35,14 +37,23 @@ class Elaborator:
         self.rules = TypedTerms(system.terms)
         self.values: dict[str, Value] = {}
         """Variables, their arrays and `running`, by full name."""
-        self._known: dict[tuple[Node | str, Instance, bool], Value] = {}
+        self.has_widened = False
+        """Whether any expression so far needed true integers."""
+        self._caches: dict[bool, dict[tuple[Node | str, Instance, bool], Value]] = {True: {}, False: {}}
+        """With and without wrapping, since one DEFINE may be read both ways."""
+        self._known = self._caches[self.rules.wraps]
         """By node, but a plain name by its text: most of a large file is the same few names."""
         self._open: set[tuple[str, str]] = set()
+
+    def set_wrapping(self, wraps: bool) -> None:
+        self.rules.wraps, self._known = wraps, self._caches[wraps]
 
     def value(self, node: Node, scope: Instance, where: str = "here") -> Value:
         """`where` names the place for the error if a temporal operator stands in it."""
         known = self._known.get((node.value if node.op == "name" else node, scope, False))
-        return run(self._value(node, scope, False, where)) if known is None else known
+        if known is not None and self.rules.wide_word is None:
+            return known
+        return self._run(lambda: self._value(node, scope, False, where))
 
     def term(self, node: Node, scope: Instance) -> int:
         return _scalar(self.value(node, scope), node)
@@ -52,7 +63,7 @@ class Elaborator:
 
     def path(self, node: Node, scope: Instance) -> str | None:
         """The full name that a reference stands for, declared or not; None for any other expression."""
-        return run(self._path(node, scope))
+        return self._run(lambda: self._path(node, scope))
 
     def array(self, low: int, elements: Sequence[Value], node: Node) -> ArrayValue:
         depth = 1 + max(element.depth if isinstance(element, ArrayValue) else 0 for element in elements)
@@ -77,6 +88,38 @@ class Elaborator:
         return self.array(
             arrays[0].low, [self.elementwise(column, combine, node) for column in columns], node
         )
+
+    def _run(self, start: Callable[[], Call[T]]) -> T:
+        """Nothing wraps in an expression with a wide number, so meeting one starts the work again."""
+        if not self.rules.wraps:
+            return run(start())
+        try:
+            if not self._reads_wide_word(result := run(start())):
+                return result
+        except WideNumber:
+            pass
+        except InputError:
+            if self.rules.wide_word is None:  # or else that stand-in may be to blame
+                raise
+        self.has_widened = True
+        self._open.clear()
+        self.set_wrapping(False)
+        try:
+            return run(start())
+        finally:
+            self.set_wrapping(True)
+
+    def _reads_wide_word(self, result: object) -> bool:
+        """NuSMV takes `toint` of a wide word under a guard that is never true, and wraps all around it."""
+        if not isinstance(result, int | ArrayValue) or not self.rules.has_wide_word(scalars(result)):
+            return False
+        from riata.frontends.smv.validation import require_defined  # which imports this module
+
+        try:
+            require_defined(self, scalars(result))
+        except InputError:
+            return True
+        return False
 
     def _value(self, node: Node, scope: Instance, shifted: bool, where: str) -> Call[Value]:
         """`shifted` is true inside `next`."""
@@ -152,14 +195,27 @@ class Elaborator:
         type = self.terms[index].type
         if type.kind not in ("integer", "word") or type.is_set:
             raise node.error(f"an index is an integer or a word, not {type}")
-        return self.rules.apply("toint", [index], node)
+        return self.rules.as_integer(index)
+
+    def _subscript(self, array: ArrayValue, index: int, node: Node) -> Value:
+        """NuSMV reads a negative word as unsigned here. Where that is out of bounds, the sign counts."""
+        type, number = self.terms[index].type, self._index(index, node)
+        if self.rules.wraps and type.signed and type.width < NUSMV_WORD_BITS:
+            span, known = 1 << type.width, self.rules.known_integer(number)
+            elements = dict(enumerate(array.elements, array.low))
+            if known is not None and known % span in elements:
+                return elements[known % span]
+            if span - 1 in elements:
+                moved = (elements[k + span if type.low <= k < 0 else k] for k in elements)
+                array = array._replace(elements=tuple(moved))
+        return self._select(array, number, node)
 
     def _select(self, array: ArrayValue, index: int, node: Node) -> Value:
         high, type = array.low + len(array.elements) - 1, self.terms[index].type
         if (known := self.rules.known_integer(index)) is not None:
             if array.low <= known <= high:
                 return array.elements[known - array.low]
-            if not self.terms[index].uses:  # NuSMV lets no guard excuse a constant
+            if not self.terms[index].uses:  # NuSMV lets no guard excuse a constant in a model
                 raise node.error(f"the index {known} is outside {array.low}..{high}")
         fails = type.unbounded or type.low < array.low or type.high > high
 
@@ -199,7 +255,7 @@ class Elaborator:
         if not isinstance(array, ArrayValue):
             raise node.error(f"{text_of(node.args[0])} is not an array; a word's bits are w[high:low]")
         index = _scalar((yield self._value(node.args[1], scope, shifted, "in an index")), node)
-        return self._select(array, self._index(index, node), node)
+        return self._subscript(array, index, node)
 
     def _path(self, node: Node, scope: Instance) -> Call[str | None]:
         if node.op not in _REFERENCES or node.op == "self":
@@ -211,10 +267,9 @@ class Elaborator:
         elif node.op == ".":
             name = f"{base}.{node.value}" if base else node.value
         else:
-            index = self.rules.known_integer(
-                _scalar((yield self._value(node.args[1], scope, False, "in an index")), node)
-            )
-            if index is None:
+            term = _scalar((yield self._value(node.args[1], scope, False, "in an index")), node)
+            index = self.rules.known_integer(term)
+            if index is None or (index < 0 and self.terms[term].type.signed and self.rules.wraps):
                 return None
             name = f"{base}[{index}]"
         if (alias := self.hierarchy.aliases.get(name)) is None or not alias.is_parameter:

@@ -9,11 +9,24 @@ from riata.frontends.smv import limits
 from riata.frontends.smv.syntax import CONNECTIVES, Node
 from riata.system import types
 from riata.system.interpreter import Failure, constant_value, wrap
-from riata.system.terms import PARTIAL, TRUE, Terms
+from riata.system.terms import FALSE, PARTIAL, TRUE, Terms, subterms
 from riata.system.types import BOOLEAN, MACHINE_INTEGER, Type
 
 _ARITHMETIC = frozenset(["+", "-", "*", "/", "mod", "neg", "abs", "min", "max"])
 SHOWN = {"neg": "-", "[:]": "bit selection", "set": "a set"}
+NUSMV_WORD_BITS = 64
+"""The size of the machine words in which NuSMV converts constants."""
+
+
+class WideNumber(Exception):
+    """Met where integers wrap: a number or a conversion that NuSMV's 32-bit integers do not have."""
+
+
+def may_be_wide(node: Node) -> bool:
+    """Whether this operator or literal can make a wide number."""
+    if node.op == "number":
+        return bool(node.value > MACHINE_INTEGER.high)
+    return node.op in ("fraction", "toint", "uwconst", "swconst")
 
 
 class TypedTerms:
@@ -22,7 +35,9 @@ class TypedTerms:
     def __init__(self, terms: Terms) -> None:
         self.terms = terms
         self.wraps = True
-        """Integers wrap at 32 bits as in NuSMV, unless the model has unbounded variables."""
+        """Integers wrap at 32 bits as in NuSMV, unless the model or the expression has a wide number."""
+        self.wide_word: int | None = None
+        """Stands in for `toint` of a word beyond 32 bits where integers wrap. It never has a value."""
         self.origins: dict[int, Node] = {}
         """Where each term that can itself fail was written."""
 
@@ -30,10 +45,10 @@ class TypedTerms:
         if node.op == "wordconst":
             value, width, signed = node.value
             return self._word_constant(value, types.word(width, signed))
+        if may_be_wide(node):
+            self._require_true_integers()
         if node.op == "fraction":
             return self.terms.add("const", (), types.REAL, Fraction(node.value))
-        if self.wraps and node.value > 2**31:
-            raise node.error("an integer has at most 32 bits; use a word for larger values")
         return self.terms.constant(node.value)
 
     def integer(self, term: int, node: Node) -> int:
@@ -51,6 +66,16 @@ class TypedTerms:
         value = constant_value(self.terms, term) if self.terms[term].uses in (0, PARTIAL) else None
         return None if isinstance(value, Failure) else value
 
+    def has_wide_word(self, roots: Sequence[int]) -> bool:
+        if self.wide_word is None or not self.wraps:
+            return False
+        return self.wide_word in subterms(self.terms, roots, enter=lambda term: term.uses & PARTIAL)
+
+    def as_integer(self, term: int) -> int:
+        """The true value of a word of any width, or an integer as it is."""
+        type = self.terms[term].type
+        return self.terms.add("cast", [term], types.interval(type.low, type.high)) if type.width else term
+
     def width(self, width: int, node: Node) -> int:
         if not 0 < width <= limits.WORD_WIDTH:
             raise node.error(f"a word has 1 to {limits.WORD_WIDTH:,} bits, not {width:,}")
@@ -67,6 +92,8 @@ class TypedTerms:
     def apply(self, op: str, args: list[int], node: Node) -> int:
         operands = [self.terms[term].type for term in args]
         if op in CONNECTIVES and operands[0] == operands[-1] == BOOLEAN:
+            if op == "->" and self.has_wide_word(args):  # NuSMV reads both sides, so neither hides it
+                return self.terms.add("<=", [self.apply("toint", [side], node) for side in args])
             return self.terms.add(op, args)
         takes_sets = op in ("case", "set", "union", "in")
         term = (
@@ -121,10 +148,13 @@ class TypedTerms:
 
     def _wrapped(self, term: int) -> int:
         type = self.terms[term].type
-        fits = MACHINE_INTEGER.low <= type.low and type.high <= MACHINE_INTEGER.high
-        if fits or not self.wraps or type.kind != "integer":
+        if not self.wraps or type.kind != "integer" or MACHINE_INTEGER.spans(type):
             return term
         return self.terms.add("cast", [term], MACHINE_INTEGER)
+
+    def _require_true_integers(self) -> None:
+        if self.wraps:
+            raise WideNumber
 
     def _case(self, args: list[int], operands: list[Type], node: Node) -> int | None:
         for place in range(0, len(args), 2):
@@ -150,12 +180,19 @@ class TypedTerms:
                 return add(op, args, types.INTEGER)
             case (("uwconst" | "swconst"), "integer"):
                 type = types.word(self.width(self.integer(args[1], node), node), op == "swconst")
-                if (value := self.known_integer(args[0])) is None:
-                    return add("cast", args[:1], type)
-                if not type.low <= value <= type.high:
-                    raise node.error(f"{value} does not fit in {type}")
-                return self._word_constant(value, type)
+                return self._to_word(args, type, node)
         return None
+
+    def _to_word(self, args: list[int], type: Type, node: Node) -> int:
+        value = self.known_integer(args[0])
+        if value is not None and self.wraps and _nusmv_converts(value, type):
+            return self._word_constant(value, type)
+        self._require_true_integers()
+        if value is None:
+            return self.partial(node, "toword", args[::-1], type, not type.spans(self.terms[args[0]].type))
+        if not type.low <= value <= type.high:
+            raise node.error(f"{value} does not fit in {type}")
+        return self._word_constant(value, type)
 
     def _on_words(self, op: str, args: list[int], operands: list[Type], node: Node) -> int | None:
         left, right, add = operands[0], operands[-1], self.terms.add
@@ -179,7 +216,11 @@ class TypedTerms:
                     raise node.error("extend cannot take bits away; resize can")
                 return add("narrow" if left.signed and type.width < left.width else "cast", args[:1], type)
             case "toint":
-                return self._wrapped(add("cast", args, types.interval(left.low, left.high)))
+                if not self.wraps or MACHINE_INTEGER.spans(left):
+                    return self.as_integer(args[0])
+                zero = self.terms.constant(0)
+                self.wide_word = self.partial(node, "case", [FALSE, zero], self.terms[zero].type, True, op)
+                return self.wide_word
             case "bool" if left.width == 1:
                 return add("!=", [args[0], self._word_constant(0, left)])
             case "sizeof":
@@ -188,6 +229,13 @@ class TypedTerms:
 
     def _word_constant(self, value: int, type: Type) -> int:
         return self.terms.add("const", (), type, wrap(value, type))
+
+
+def _nusmv_converts(value: int, type: Type) -> bool:
+    """Whether NuSMV 2.7.0 makes this word of the constant's low bits, as it does for `uwconst(-1, 8)`."""
+    tested = types.word((type.width - 1) % 32 + 1, type.signed)  # its test of the size overflows
+    low = types.word(tested.width, True).low if type.width <= NUSMV_WORD_BITS else 0
+    return low <= value and (value <= tested.high or (type.signed and tested.width == 1))
 
 
 def _advice(op: str, operands: list[Type]) -> str:
