@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -80,6 +81,15 @@ def check_text(text: str, timeout: float, flags: Sequence[str] = (), *, count: b
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "model.smv")).write_text(text, encoding="utf-8")
         return check_file(path, timeout, flags, count=count)
+
+
+def transcript(text: str, timeout: float, flags: Sequence[str] = ()) -> tuple[int, str]:
+    """The exit status of a plain run, and all that it prints: traces, warnings and errors."""
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "model.smv")).write_text(text, encoding="utf-8")
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        done = subprocess.run([PROGRAM, *flags, path], text=True, timeout=timeout, check=False, **streams)
+    return done.returncode, done.stdout
 
 
 def problem_text(kripke: Kripke, formula: Formula) -> str:
