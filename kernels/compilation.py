@@ -1,32 +1,28 @@
-"""How Riata's Numba functions are compiled and cached.
+"""How Riata's Numba functions are compiled.
 
-Numba keys its cache on the one file that holds a function, so it goes stale when a callee in another
-file changes. Here the key is the source of every Riata module that the function's module imports,
-directly or not. While Numba compiles or loads code, the clock of `riata.runtime.deadline` stands still.
+While Numba compiles or loads code, the clock of `riata.runtime.deadline` stands still.
 """
 
 from __future__ import annotations
 
 import functools
-import hashlib
-import re
+import os
+import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
-import numba
-from numba.core import caching, event
+from numba.core import event
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-import riata
+from riata.kernels.caching import cached_dispatcher
 from riata.runtime.deadline import clock
 
 Array = NDArray[Any]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(riata.__file__).parent
-_IMPORT = re.compile(r"^from riata([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+ENTRY_POINTS: list[Any] = []
+"""Those of the modules that have been imported."""
 
 
 @overload
@@ -40,9 +36,10 @@ def compiled(function: Any = None, /, *, parallel: bool = False, allocates: bool
     """
     if function is None:
         return functools.partial(compiled, parallel=parallel, allocates=allocates)
-    dispatcher = numba.njit(function, nogil=True, parallel=parallel, error_model="numpy", _nrt=allocates)
-    if not numba.config.DISABLE_JIT:
-        dispatcher._cache = _ImportAwareCache(function)
+    dispatcher = cached_dispatcher(
+        function, nogil=True, parallel=parallel, error_model="numpy", _nrt=allocates, no_cfunc_wrapper=True
+    )
+    ENTRY_POINTS.append(dispatcher)
     return dispatcher
 
 
@@ -52,41 +49,31 @@ def subroutine(function: Function) -> Function:
     One such body serves the CPU, CUDA and the simulator. It compiles faster than an entry point and
     counts no references. From Python it runs as plain Python.
     """
-    return cast(Function, register_jitable(_nrt=False)(function))
+    return cast(Function, register_jitable(_nrt=False, no_cfunc_wrapper=True)(function))
 
 
 def allocating_subroutine(function: Function) -> Function:
     """Mark a function that only compiled CPU code calls, and that may make arrays."""
-    return cast(Function, register_jitable(_nrt=True)(function))
+    return cast(Function, register_jitable(_nrt=True, no_cfunc_wrapper=True)(function))
 
 
-class _ImportAwareCache(caching.FunctionCache):
-    def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        self._cache_file._source_stamp = source_digest(Path(function.__code__.co_filename))
+class _Announcement(event.Listener):
+    """Tells a terminal, once, why the process falls silent."""
 
+    is_due = True
 
-@functools.cache
-def source_digest(path: Path) -> str:
-    """A digest of the file and of the Riata modules that it imports, directly or not."""
-    reached = [path]
-    for module in reached:
-        if module.name == Path(__file__).name:
-            continue  # nothing that this module imports ends up in compiled code
-        reached += [imported for imported in _scan(module)[1] if imported not in reached]
-    return hashlib.sha256(b"".join(_scan(module)[0] for module in reached)).hexdigest()
+    def on_start(self, compiling: event.Event) -> None:
+        if self.is_due and (dispatcher := compiling.data["dispatcher"]) in ENTRY_POINTS:
+            self.is_due = False
+            once = "this is needed once, and `riata warm` does it for every engine"
+            always = "no folder can keep them for the next run; name one in NUMBA_CACHE_DIR"
+            if os.isatty(2):
+                print(
+                    f"compiling kernels: {once if dispatcher.stats.cache_path else always}", file=sys.stderr
+                )
 
-
-@functools.cache
-def _scan(path: Path) -> tuple[bytes, list[Path]]:
-    source = path.read_bytes()
-    candidates: list[Path] = []
-    for module, names in _IMPORT.findall(source.decode()):
-        base = _PACKAGE.joinpath(*module.split("."))
-        candidates += [base.with_suffix(".py")] if module else []
-        if base.is_dir():
-            candidates += [base / f"{name}.py" for name in re.findall(r"\w+", names)]
-    return hashlib.sha256(source).digest(), [file for file in dict.fromkeys(candidates) if file.is_file()]
+    def on_end(self, _: event.Event) -> None:
+        pass
 
 
 class _PauseWhileCompiling(event.Listener):
@@ -97,4 +84,6 @@ class _PauseWhileCompiling(event.Listener):
         clock.own().resume()
 
 
+announcement = _Announcement()
+event.register("numba:compile", announcement)
 event.register("numba:compiler_lock", _PauseWhileCompiling())

@@ -1,4 +1,4 @@
-"""Whether values fit a kernel's signature.
+"""A kernel's signature from its annotations, and whether values fit it.
 
 A GPU takes a launch's arguments on trust, and would read an array of another type as garbage. The simulator
 ignores the signature, and would work. So every launch is checked on the host.
@@ -7,11 +7,25 @@ ignores the signature, and would work. So every launch is checked on the host.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
 import numpy as np
-from numba import types
+from numba import from_dtype, types
 from numba.np.numpy_support import as_dtype
+
+
+def _numba_type(annotation: Any) -> Any:
+    if annotation is int:
+        return types.int64
+    if hasattr(annotation, "_fields"):
+        return types.BaseTuple.from_types(annotated_types(annotation), annotation)
+    scalar = get_args(annotation)[-1]
+    return from_dtype(np.dtype((get_args(scalar) or (scalar,))[0]))[::1]
+
+
+def annotated_types(owner: Any) -> list[Any]:
+    """The Numba types of a function's parameters, or of a named tuple's fields."""
+    return [_numba_type(hint) for name, hint in get_type_hints(owner).items() if name != "return"]
 
 
 def matcher(expected: Any) -> Callable[[Any], bool]:

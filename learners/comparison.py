@@ -87,7 +87,7 @@ def _run(learner: Learner, examples: Sequence[Example]) -> tuple[Array, float]:
         seconds = stopwatch.seconds()
     except RiataError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(f"the learner {learner.name!r} failed: {type(error).__name__}: {error}") from None
     if given.shape != (len(problems),) or not ((given >= 0) & (given <= 1)).all():
         raise InputError(f"the learner {learner.name!r} must give a probability from 0 to 1 for each problem")

@@ -82,8 +82,9 @@ def _load_own(reference: str) -> Learner:
     try:
         found = runpy.run_path(place)[name] if place.lower().endswith(".py") else resolve_name(reference)
         learner = found() if isinstance(found, type) else found
-    except Exception as error:
+        is_learner = isinstance(getattr(learner, "name", None), str) and hasattr(learner, "probabilities")
+    except (Exception, SystemExit) as error:
         raise InputError(f"cannot load the learner: {type(error).__name__}: {error}", reference) from None
-    if not isinstance(getattr(learner, "name", None), str) or not hasattr(learner, "probabilities"):
+    if not is_learner:
         raise InputError("a learner has a `name` and a method `probabilities(problems)`", reference)
     return learner

@@ -6,18 +6,20 @@ problem rows for each split. A row also has `holds` and `family`, and `riata bat
 
 from __future__ import annotations
 
+import functools
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from riata.errors import InputError
-from riata.files import file_errors, read_text
+from riata.files import file_errors, located, read_text
 from riata.frontends import formats, json_format
 from riata.learners.problems import Problem
 from riata.logic.formula import Formula
 from riata.logic.parser import parse
 from riata.models.kripke import Kripke
+from riata.models.model import Model
 
 FORMAT, VERSION = "riata-dataset", 1
 MANIFEST = "dataset.json"
@@ -66,13 +68,13 @@ def read_split(folder: Path, split: str) -> list[Example]:
 
 
 def read_examples(path: Path) -> list[Example]:
-    """The rows of a file, each with its model inline. A row without a family takes the file's name."""
-    examples = []
+    """The rows of a file. A row without a family takes the file's name."""
+    examples, load = [], functools.cache(lambda name: formats.load(located(name, path.absolute().parent)))
     for number, line in _lines(path):
         try:
-            examples.append(_example(json_format.decode(line), path.stem))
+            examples.append(_example(json_format.decode(line), path.stem, load))
         except InputError as error:
-            raise InputError(error.message, str(path), number) from None
+            raise InputError(str(error) if error.source else error.message, str(path), number) from None
     if not examples:
         raise InputError("the file has no problems", str(path))
     return examples
@@ -83,12 +85,14 @@ def _lines(path: Path) -> Iterator[tuple[int, str]]:
         yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _example(row: Any, family: str) -> Example:
+def _example(row: Any, family: str, load: Callable[[str], Model]) -> Example:
     if not isinstance(row, Mapping) or "model" not in row or not isinstance(row.get("formula"), str):
         raise InputError('a row is an object with a "model" and the text of a "formula"')
     if not isinstance(row.get("holds"), bool):
         raise InputError(f'"holds" must be true or false, not {json.dumps(row.get("holds"))[:40]}')
-    model = formats.from_value(row["model"])
+    source = formats.with_states(row["model"], row.get("states"))
+    is_path = isinstance(source, str) and not formats.is_digit_string(source)
+    model = load(source) if is_path else formats.from_value(source)
     if not isinstance(model, Kripke):
         raise InputError("the model must be a Kripke structure")
     return Example(model, parse(row["formula"], model.atoms), row["holds"], str(row.get("family", family)))

@@ -35,7 +35,8 @@ def predict_many(problems: Sequence[Problem], options: Options) -> list[Result]:
     # Together they get the time of one, so that no problem can outrun its own limit.
     deadline = Deadline(options.timeout)
     try:
-        probabilities = learner.probabilities(problems, options, deadline)
+        with deadline.enforced():
+            probabilities = learner.probabilities(problems, options, deadline)
     except LimitReached as limit:
         if len(problems) == 1:
             return [Result.unknown(learner.engine, str(limit), seconds=deadline.elapsed)]

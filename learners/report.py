@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from riata import files
 from riata.errors import InputError
-from riata.files import read_text, replacing
+from riata.frontends import formats
 from riata.learners import cards, datasets, plots
 
 _TEMPLATE = Path(__file__).parent / "templates" / "report.html"
@@ -20,19 +22,27 @@ def require_writable(page: Path, sources: Sequence[Path]) -> None:
     """Refuse before the long work a name that cannot be used, or whose JSON would replace something else."""
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError("the report's name must end in .html", str(page))
-    if not page.parent.is_dir():
-        raise InputError("cannot write the file: its folder does not exist", str(page))
-    beside = page.with_suffix(".json")
+    for path in (page, beside := page.with_suffix(".json")):
+        files.require_writable(path)
     reserved = beside.name == datasets.MANIFEST or beside.stem in cards.STORED
-    if beside.exists() and (reserved or beside.resolve() in map(Path.resolve, sources)):
+    if beside.exists() and (reserved or beside.resolve() in map(Path.resolve, sources) or _is_model(beside)):
         raise InputError("the report's figures would replace this file; choose another name", str(beside))
 
 
+def _is_model(path: Path) -> bool:
+    """Then a row may name it."""
+    with suppress(InputError):
+        return bool(formats.load(path))
+    return False
+
+
 def write(figures: Mapping[str, Any], page: Path) -> tuple[Path, Path]:
+    # Half a surrogate pair in a name, which JSON and file names can hold, can be neither drawn nor saved.
+    figures = json.loads(json.dumps(figures, ensure_ascii=False).encode(errors="replace"))
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     environment.filters |= {"percent": _percent, "duration": _duration, "band": plots.band_name}
-    html = environment.from_string(read_text(_TEMPLATE)).render(figures, plots=plots.draw_all(figures))
-    with replacing(page) as new_page, replacing(page.with_suffix(".json")) as new_json:
+    html = environment.from_string(files.read_text(_TEMPLATE)).render(figures, plots=plots.draw_all(figures))
+    with files.replacing(page) as new_page, files.replacing(page.with_suffix(".json")) as new_json:
         new_page.write_text(html, encoding="utf-8")
         new_json.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
     return page, page.with_suffix(".json")

@@ -58,7 +58,20 @@ def implementation(learner: str, part: str) -> ModuleType:
             "the GNN needs torch and torch-geometric: in a checkout of Riata, pip install '.[gnn]', "
             "or use xgboost"
         )
-    return import_module(f"riata.learners.gnn.{part}" if learner == "gnn" else "riata.learners.trees")
+    if learner != "gnn" and part == "training":
+        _require_xgboost()
+    return import_module(f"riata.learners.{'gnn' if learner == 'gnn' else 'boosted'}.{part}")
+
+
+def _require_xgboost() -> None:
+    try:
+        import_module("xgboost")
+    except (ImportError, ValueError) as error:  # the second is its own, when OpenMP's library is missing
+        cause = " ".join(str(error).split())[:300]
+        raise UnavailableError(
+            "training trees needs XGBoost: pip install xgboost, or the much smaller xgboost-cpu; "
+            f"on macOS also brew install libomp ({cause})"
+        ) from None
 
 
 def stored_names(folder: Path) -> list[str]:

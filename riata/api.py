@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import threading
+import warnings
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from riata.errors import InputError
+from riata.errors import InputError, LimitReached
 from riata.frontends import formats
 from riata.logic.formula import Formula
 from riata.models.model import Model, Property
@@ -20,6 +21,7 @@ from riata.results import ModelInfo, Result
 from riata.runtime.cores import Cores
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
+from riata.runtime.reading import read_in_time
 
 
 def load(
@@ -49,9 +51,14 @@ def check_all(
     `property` picks some of them by name, by number from one, or with a glob.
     """
     settings, reading = _split(options)
-    loaded = load(model, **reading)
     patterns = [property] if isinstance(property, str | int) else property
-    asked = properties(loaded, formulas, settings, None if patterns is None else list(map(str, patterns)))
+    texts = _texts(formulas)
+    try:
+        loaded, asked, settings = read_questions(
+            model, texts, settings, None if patterns is None else list(map(str, patterns)), **reading
+        )
+    except LimitReached as limit:
+        return unread(texts, settings, limit)
     results = dict(filter(None, check_each(loaded, asked, settings)))
     return [results[number] for number in range(len(asked))]
 
@@ -59,14 +66,51 @@ def check_all(
 def info(model: Any, **options: Any) -> ModelInfo:
     """Count the reachable states, transitions and dead ends."""
     settings, reading = _split(options)
-    return load(model, **reading).info(settings, _deadline(settings))
+    loaded, settings = formats.load_in_time(model, settings, **reading)
+    with _deadline(settings).enforced() as deadline:
+        return loaded.info(settings, deadline)
 
 
 def convert(model: Any, path: str | os.PathLike[str], **options: Any) -> None:
-    """Write the model in the format that the path's extension names."""
+    """Write the model in the format that the path's extension names. What that loses is a `UserWarning`."""
+    for loss in write_converted(model, Path(path), **options):
+        warnings.warn(loss, stacklevel=2)
+
+
+def write_converted(model: Any, path: Path, **options: Any) -> list[str]:
+    """`convert`, which returns what was lost."""
     settings, reading = _split(options)
-    save = formats.writer(Path(path))
-    save(load(model, **reading).to_kripke(settings, _deadline(settings)))
+    save = formats.writer(path)
+    loaded, settings = formats.load_in_time(model, settings, **reading)
+    with _deadline(settings).enforced() as deadline:
+        kripke = loaded.to_kripke(settings, deadline)
+    lost: list[str] = resolve("riata.frontends.losses:losses")(loaded, kripke, path, settings)
+    is_file = isinstance(model, str | os.PathLike) and os.path.exists(model) and os.path.exists(path)
+    if lost and is_file and path.samefile(model):
+        raise InputError(f"the output would overwrite the model, and {lost[0]}", str(path))
+    save(kripke)
+    return lost
+
+
+def read_questions(
+    model: Any, formulas: Sequence[str] | None, options: Options, patterns: list[str] | None, **reading: Any
+) -> tuple[Model, Sequence[Property], Options]:
+    """The model, what is asked of it, and the options with the time that reading has left."""
+
+    def read() -> tuple[Model, Sequence[Property]]:
+        loaded = load(model, **reading)
+        return loaded, properties(loaded, formulas, options, patterns)
+
+    (loaded, asked), timeout = read_in_time(read, options.timeout, isinstance(model, Model))
+    return loaded, asked, options if timeout == options.timeout else replace(options, timeout=timeout)
+
+
+def unread(formulas: Sequence[str] | None, options: Options, limit: LimitReached) -> list[Result]:
+    """`unknown` for each formula, or once for all of the model's own, when reading has reached a limit."""
+    logic = options.logic.upper()
+    return [
+        Result.unknown(options.engine, str(limit), formula=text, logic=logic) for text in formulas or [""]
+    ]
 
 
 def properties(
@@ -78,11 +122,10 @@ def properties(
     """Parse all the formulas before any is checked, or take the model's own. `patterns` pick some."""
     if patterns is not None:
         return selected(properties(model, formulas, options), patterns)
-    if formulas is None:
+    if (texts := _texts(formulas)) is None:
         if written := model.properties(options):
             return written
         raise InputError("the model states no properties; give a formula")
-    texts = [formulas] if isinstance(formulas, str) else [_text(formula) for formula in formulas]
     parsed = []
     for number, text in enumerate(texts, 1):
         try:
@@ -120,7 +163,8 @@ def check_property(
     deadline = deadline or _deadline(options)
     answer = replace(checking.check(model, prop, options, deadline), seconds=deadline.elapsed)
     if options.explain and answer.holds:
-        vacuous = resolve("riata.explanation.vacuity:vacuity_warnings")(model, prop, options, deadline)
+        with deadline.enforced():
+            vacuous = resolve("riata.explanation.vacuity:vacuity_warnings")(model, prop, options, deadline)
         answer = replace(answer, warnings=[*answer.warnings, *vacuous])
     return checking.with_question(answer, model, prop)
 
@@ -133,6 +177,12 @@ def _split(keywords: dict[str, Any]) -> tuple[Options, dict[str, Any]]:
 
 def _deadline(options: Options) -> Deadline:
     return Deadline(options.timeout, options.progress)
+
+
+def _texts(formulas: Iterable[str | Formula] | None) -> list[str] | None:
+    if formulas is None:
+        return None
+    return [formulas] if isinstance(formulas, str) else [_text(formula) for formula in formulas]
 
 
 def _text(formula: str | Formula) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8"
 _EXCERPT_REACH = 40
 
 

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import os
+import signal
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from riata import limits
-from riata.errors import InputError
+from riata.errors import NOT_UTF8, InputError
+
+_ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_temporaries: set[Path] = set()
 
 
 @contextmanager
@@ -20,7 +25,7 @@ def file_errors(path: Path, action: str) -> Iterator[None]:
         raise InputError(f"cannot {action} the file: {error.strerror or error}", str(path)) from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError("the file is not UTF-8 text; save it as UTF-8", str(path), line) from None
+        raise InputError(NOT_UTF8, str(path), line) from None
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -30,14 +35,55 @@ def read_text(path: Path, errors: str = "strict") -> str:
         return path.read_text(encoding="utf-8-sig", errors=errors)
 
 
+def located(name: str | os.PathLike[str], folder: Path) -> Path:
+    """The file that a row in `folder` names: beside it if there is one, or else from the working folder."""
+    beside = folder / name
+    return beside if os.path.exists(beside) or not os.path.exists(name) else Path(name).absolute()
+
+
+def require_writable(path: Path) -> None:
+    """Refuse before some long work a file that its result could not be saved in."""
+    with file_errors(path, "write"):
+        is_folder = path.is_dir()
+        if is_folder or not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
+            raise OSError("it is a folder" if is_folder else "its folder does not exist or is read-only")
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` only if the block succeeds."""
-    scratch = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix}")
+    with (
+        file_errors(path, "write"),
+        _temporary(path.parent / f".{path.stem}.{os.getpid()}{path.suffix}") as scratch,
+    ):
+        yield scratch
+        scratch.replace(path)
+
+
+@contextmanager
+def _temporary(path: Path) -> Iterator[Path]:
+    """Remove the file at the end, also if that is a signal which would leave no time to."""
+    can_handle = threading.current_thread() is threading.main_thread()
+    endings = [ending for ending in _ENDINGS if can_handle and signal.getsignal(ending) == signal.SIG_DFL]
+    _temporaries.add(path)
+    for ending in endings:
+        signal.signal(ending, _remove_and_end)
     try:
-        with file_errors(path, "write"):
-            yield scratch
-            scratch.replace(path)
+        yield path
     finally:
-        if scratch.exists():
-            scratch.unlink()
+        _remove(path)
+        for ending in endings:
+            signal.signal(ending, signal.SIG_DFL)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+    _temporaries.discard(path)
+
+
+def _remove_and_end(ending: int, _: object) -> None:
+    for path in list(_temporaries):
+        _remove(path)
+    signal.signal(ending, signal.SIG_DFL)
+    signal.raise_signal(ending)

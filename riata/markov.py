@@ -49,7 +49,8 @@ _STEPS_WORTH_A_GPU = 10**9
 def probability(model: Any, formula: str | Formula, **options: Any) -> Probability:
     """The chance that an infinite random run satisfies an LTL formula."""
     question = _Question(model, formula, options)
-    chance = exact.probability(question.chain, question.formula, *question.budget)
+    with question.deadline.enforced():
+        chance = exact.probability(question.chain, question.formula, *question.budget)
     return Probability(probability=chance.value, on_graph=chance.on_graph, **question.asked())
 
 
@@ -59,7 +60,8 @@ def violation_curve(
     """The exact chance that a run shows a violation within 0, 1, ... `steps` transitions."""
     steps = _whole(steps, "steps", 0, MOST_STEPS)
     question = _Question(model, formula, options)
-    ends = outcomes(question.chain, question.formula, steps, *question.budget)
+    with question.deadline.enforced():
+        ends = outcomes(question.chain, question.formula, steps, *question.budget)
     return ViolationCurve(
         steps=steps,
         violation_probability=float(ends.violated[-1]),
@@ -80,9 +82,9 @@ def simulate(
     """One random run of `steps` transitions, which stops at a violation. It is `estimate`'s first run."""
     steps, seed = _whole(steps, "steps", 0, MOST_LISTED_STEPS), _seed(seed)
     question = _Question(model, "true" if formula is None else formula, options)
-    path, evidence, satisfied_at = Simulation(
-        question.chain, question.formula, steps, seed, *question.budget
-    ).first_run()
+    with question.deadline.enforced():
+        simulation = Simulation(question.chain, question.formula, steps, seed, *question.budget)
+        path, evidence, satisfied_at = simulation.first_run()
     if evidence is not None:
         replay(question.chain.model, question.property, evidence, question.options, Deadline())
     described = {state: question.chain.model.step(state) for state in set(path)}
@@ -115,9 +117,9 @@ def estimate(
     device = choose_device(
         question.options.device, large=runs * steps >= _STEPS_WORTH_A_GPU and runs >= 10**4
     )
-    violations = Simulation(question.chain, question.formula, steps, seed, *question.budget).count_violations(
-        runs, device
-    )
+    with question.deadline.enforced():
+        simulation = Simulation(question.chain, question.formula, steps, seed, *question.budget)
+        violations = simulation.count_violations(runs, device)
     asked = question.asked(unrefuted=not violations)
     return Estimate(
         steps=steps,
@@ -136,7 +138,7 @@ class _Question:
     """A chain and a formula that have been read, with the clock running."""
 
     def __init__(self, source: Any, formula: str | Formula, options: dict[str, Any]) -> None:
-        self.options, model = Options(**options), formats.load(source)
+        model, self.options = formats.load_in_time(source, Options(**options))
         if not isinstance(model, Kripke):
             raise InputError(
                 f"an {model.kind.upper()} model is not a Markov chain. Write its states out with "
@@ -156,13 +158,13 @@ class _Question:
         )
         assert self.property.formula is not None
         self.formula = self.property.formula
-        self._deadline = Deadline(self.options.timeout, self.options.progress)
-        self.budget = self.options.memory_bytes, self._deadline
+        self.deadline = Deadline(self.options.timeout, self.options.progress)
+        self.budget = self.options.memory_bytes, self.deadline
         self.chain = Chain.of(model)
 
     def asked(self, *, unrefuted: bool = False) -> dict[str, Any]:
         """The members that all answers share."""
-        seconds, model = self._deadline.elapsed, self.chain.model
+        seconds, model = self.deadline.elapsed, self.chain.model
         warnings = list(model.warnings(self.property))
         if model.probabilities is None:
             warnings.append(

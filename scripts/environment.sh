@@ -28,6 +28,8 @@ install() {
     fi
     # The pip that comes with Python 3.12.1 cannot resolve torch's CUDA libraries.
     "$venv/bin/python" -m pip install --quiet "pip>=25" >&2
+    # An older checkout put xgboost-cpu here, whose files xgboost would overwrite.
+    "$venv/bin/python" -m pip uninstall --quiet --quiet --yes xgboost-cpu >&2
     "$venv/bin/python" -m pip install --quiet --constraint "$root/requirements.txt" --editable "$root[$1]" >&2
     echo "$wanted" >"$stamp"
 }

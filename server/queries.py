@@ -7,6 +7,7 @@ file, and other keys are ignored.
 from __future__ import annotations
 
 import codecs
+from collections import Counter
 from dataclasses import replace
 from typing import Annotated, Any, TypeVar
 
@@ -52,16 +53,23 @@ class Choices(Struct, kw_only=True):
         return replace(settings.options(), **chosen)
 
 
-class Problem(Choices, kw_only=True):
+class Defaults(Choices, kw_only=True):
+    """How to check, and how to read the model."""
+
+    states: Annotated[int, _described("The number of states in a digit string; 5 if not given.")] | None = (
+        None
+    )
+    target: Annotated[str, _described("FSP: the process to use.")] | None = None
+    main: Annotated[str, _described("SMV: the top module, if it is not `main`.")] | None = None
+
+
+class Problem(Defaults, kw_only=True):
     """A model and a formula."""
 
     model: Annotated[
         Raw, _described("A Kripke structure, a digit string, or an object with `format` and `text`.")
     ]
     formula: Annotated[str, _described("Without it, the model's own properties are checked.")] | None = None
-    states: Annotated[int, _described("The number of states in a digit string; 5 if not given.")] | None = (
-        None
-    )
     id: Annotated[Identity, _described("Returned with the result.")] = None
 
     def options(self, settings: Settings) -> Options:
@@ -75,7 +83,7 @@ class Identified(Struct):
     id: Identity = None
 
 
-class Batch(Choices, kw_only=True):
+class Batch(Defaults, kw_only=True):
     """Problems, and the choices for those that make none of their own."""
 
     problems: list[Raw]
@@ -104,10 +112,22 @@ class Walk(Problem, kw_only=True):
     choices: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MAX_CHOICES)] = []
 
 
+class _Key:
+    """Equal to no other, so that a mapping keeps the keys that repeat."""
+
+    def __init__(self, _: type, name: str) -> None:
+        self.name = name
+
+
+_decode_members = msgspec.json.Decoder(dict[_Key, Raw], dec_hook=_Key).decode
+
+
 def read(body: bytes | Raw, kind: type[T]) -> T:
     """Decode and check a request's body."""
+    text = bytes(body).removeprefix(codecs.BOM_UTF8)
     try:
-        return msgspec.json.decode(bytes(body).removeprefix(codecs.BOM_UTF8), type=kind)
+        value = msgspec.json.decode(text, type=kind)
+        names = Counter(() if isinstance(value, list) else (key.name for key in _decode_members(text)))
     except msgspec.ValidationError as error:
         raise InputError(str(error).replace("`$.", "`"), "request") from None
     except msgspec.DecodeError as error:
@@ -118,6 +138,9 @@ def read(body: bytes | Raw, kind: type[T]) -> T:
         raise InputError("the body is not UTF-8 text", "request") from None
     except RecursionError:
         raise InputError("the JSON is nested too deeply", "request") from None
+    if repeated := [name for name, count in names.items() if count > 1]:
+        raise InputError(f"{repeated[0]!r} is named twice", "request")
+    return value
 
 
 def error_body(error: Exception) -> dict[str, Any]:

@@ -14,12 +14,13 @@ from riata.registry import LEARNERS
 from riata.results import Result
 from riata.runtime.worker import Job
 from riata.server.pool import Abandoned, Pool
-from riata.server.queries import Batch, Choices, Identified, Problem, Selection, read
+from riata.server.queries import Batch, Defaults, Identified, Problem, Selection, read
 from riata.server.settings import Settings
 
 GRACE_SECONDS = 5.0
 """What a job gets beyond its timeout to predict and explain, before it is killed."""
 _BYTES_READ_PER_SECOND = 2**20
+_NULL = msgspec.Raw(b"null")
 Json = dict[str, Any]
 
 
@@ -67,13 +68,14 @@ class Session:
         batch.options(self.settings)
         rows = [(line, row) for line, row in enumerate(batch.problems, 1) if bytes(row).strip()]
         limits.require_at_most(len(rows), self.settings.max_batch, "problems", "request")
-        shared = {name: _encoded(getattr(batch, name)) for name in Choices.__struct_fields__}
+        shared = {name: _encoded(getattr(batch, name)) for name in Defaults.__struct_fields__}
         return [self._check_row(row, line, shared) for line, row in rows]
 
     def _check_row(self, row: msgspec.Raw, line: int, shared: dict[str, msgspec.Raw]) -> Json:
         identity = None
         try:
-            members = shared | read(row, dict[str, msgspec.Raw])
+            own = read(row, dict[str, msgspec.Raw])
+            members = shared | {name: value for name, value in own.items() if value != _NULL}
             identity = read(row, Identified).id
             query = read(_encoded(members), Selection)
             if query.formula is None:

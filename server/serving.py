@@ -26,6 +26,7 @@ from riata.server.settings import CORES, Settings
 
 _SPARE_THREADS = 8
 """For the page, /health and refusals, while every other thread waits for a worker."""
+_LEAST_CONNECTIONS = 200
 _MEMORY_ALLOWANCE = 2**29
 """What a worker may use beside the engine's own budget, for the model and the compiler."""
 _BODIES_READ = 4
@@ -95,16 +96,29 @@ def _waitress(app: Flask, listener: socket.socket, settings: Settings) -> Any:
             self.content_length = len(body)
             self.write(body)
 
+    threads = settings.workers + settings.queue + _SPARE_THREADS
+    connections = max(4 * threads, _LEAST_CONNECTIONS)
+
     class Channel(HTTPChannel):
         error_task_class = JsonErrorTask
 
+        def __init__(self, server: Any, *arguments: Any, **keywords: Any) -> None:
+            """At its limit Waitress would accept nobody, so the longest silent client makes room."""
+            if len(server.active_channels) >= connections:
+                others = server.active_channels.values()
+                idle = [other for other in others if not other.requests]
+                if idle:
+                    min(
+                        idle, key=lambda other: (other.total_outbufs_len > 0, other.last_activity)
+                    ).handle_close()
+            super().__init__(server, *arguments, **keywords)
+
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    threads = settings.workers + settings.queue + _SPARE_THREADS
     server = waitress.create_server(
         app,
         sockets=[listener],
         threads=threads,
-        connection_limit=4 * threads,
+        connection_limit=connections + _SPARE_THREADS,
         asyncore_use_poll=True,
         channel_request_lookahead=1,  # So that it notices a client going away.
         max_request_body_size=_BODIES_READ * settings.max_body,

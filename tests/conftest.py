@@ -1,5 +1,6 @@
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -7,8 +8,15 @@ from pathlib import Path
 import pytest
 
 from riata.errors import InternalError
+from riata.kernels.graphs.interpreter import Interpreter
 
 ROOT = Path(__file__).parent.parent
+CORPUS = ROOT.parent / "shared/corpus"
+
+# A job in the background ignores SIGINT, and so would every process that a test starts and interrupts.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+# Most tests are small, and are meant for the machine code.
+Interpreter.seconds_left = 0
 
 
 @pytest.fixture(autouse=True)
@@ -57,10 +65,12 @@ def in_simulator():
 
 @pytest.fixture(scope="session")
 def public_corpus():
-    """The folder of third-party SMV and FSP files that RIATA_CORPUS names."""
-    if not os.environ.get("RIATA_CORPUS"):
-        pytest.skip("RIATA_CORPUS does not name a folder of public SMV and FSP files")
-    return Path(os.environ["RIATA_CORPUS"])
+    """The folder of third-party SMV and FSP files: beside the checkout, or where RIATA_CORPUS says."""
+    if named := os.environ.get("RIATA_CORPUS"):
+        return Path(named)
+    if not CORPUS.is_dir():
+        pytest.skip(f"there are no public SMV and FSP files in {CORPUS}, and RIATA_CORPUS is not set")
+    return CORPUS
 
 
 @pytest.fixture(scope="session")

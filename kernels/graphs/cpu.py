@@ -60,7 +60,7 @@ class Cpu(Machine):
         return array
 
     def run(self, step: Step, items: int, *arguments: Any) -> None:
-        loop = cpu_loop(step)
+        loop = self.form_of(cpu_loop, step, items)
         self._in_slices(0, items, lambda start, stop: loop(start, stop, arguments))
 
     def accumulate(self, values: Int64s) -> int:
@@ -69,7 +69,7 @@ class Cpu(Machine):
     def traverse(
         self, traversal: Traversal, frontier: Frontier, context: Any, items: int = NONE, levels: int = NONE
     ) -> list[int]:
-        loop, counters = cpu_advance(traversal), frontier.counters
+        loop, counters = self.form_of(cpu_advance, traversal, len(frontier.queue)), frontier.counters
 
         def advance(start: int, stop: int, narrow: int = 0) -> None:
             loop(start, stop, narrow, frontier._replace(buffer=np.zeros(_BUFFERED_ITEMS, np.int64)), context)
@@ -79,6 +79,10 @@ class Cpu(Machine):
             self._in_slices(int(counters[HEAD]), int(counters[END]), advance)
             advance(0, 0, 2 * SMALLEST_SLICE)
         return list(counters.tolist())
+
+    def form_of(self, make_loop: Callable[[Any], Any], body: Any, items: int) -> Callable[..., None]:
+        loop: Callable[..., None] = make_loop(body)
+        return loop
 
     def _in_slices(self, start: int, stop: int, work: Callable[[int, int], None]) -> None:
         self.deadline.check()

@@ -9,7 +9,7 @@ them. Nothing relies on an order among blocks, or on the lanes of a warp keeping
 from __future__ import annotations
 
 import functools
-from typing import Any, get_args, get_type_hints
+from typing import Any
 
 import numba
 import numpy as np
@@ -29,6 +29,7 @@ from riata.kernels.graphs.frontier import (
 )
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.steps import NONE, Int64s, Step, step
+from riata.kernels.signatures import annotated_types
 
 # The simulator gets small sizes, so that small inputs take every path.
 _BLOCK_BITS = 2 if SIMULATED else 9
@@ -71,19 +72,6 @@ def _accumulate_chunk(chunk: int, values: Int64s, sums: Int64s) -> None:
         values[index] = total
 
 
-def _numba_type(annotation: Any) -> Any:
-    if annotation is int:
-        return numba.int64
-    if hasattr(annotation, "_fields"):
-        return numba.types.BaseTuple.from_types(_annotated_types(annotation), annotation)
-    scalar = get_args(annotation)[-1]
-    return numba.from_dtype(np.dtype((get_args(scalar) or (scalar,))[0]))[::1]
-
-
-def _annotated_types(owner: Any) -> list[Any]:
-    return [_numba_type(hint) for name, hint in get_type_hints(owner).items() if name != "return"]
-
-
 @functools.cache
 def step_kernel(body: Step) -> Kernel:
     def kernel(items: int, arguments: tuple[Any, ...]) -> None:
@@ -91,7 +79,7 @@ def step_kernel(body: Step) -> Kernel:
             body(item, *arguments)
 
     kernel.__name__ = kernel.__qualname__ = f"{body.__name__}_kernel"
-    return Kernel(kernel, numba.void(numba.int64, numba.types.Tuple(_annotated_types(body)[1:])))
+    return Kernel(kernel, numba.void(numba.int64, numba.types.Tuple(annotated_types(body)[1:])))
 
 
 @functools.cache
@@ -127,7 +115,7 @@ def traversal_kernels(traversal: Traversal) -> tuple[Kernel, Kernel]:
             if thread == 0:
                 close_level(frontier)
 
-    shared = _annotated_types(expand)[-2:]
+    shared = annotated_types(expand)[-2:]
     return Kernel(wide, numba.void(numba.int64, *shared)), Kernel(narrow, numba.void(*shared))
 
 

@@ -79,7 +79,7 @@ def close_level(frontier: Frontier) -> None:
 
 
 @functools.cache
-def cpu_advance(traversal: Traversal) -> Step:
+def cpu_advance(traversal: Traversal) -> Any:
     """The CPU's loop over a traversal.
 
     It expands `queue[start:stop]`. If `narrow` is not zero, the caller is the only thread: it then closes

@@ -55,16 +55,15 @@ def step(function: Function) -> Function:
     return inlined(function)
 
 
-def compiled_around(loop: Function, body: Step) -> Function:
-    """Compile a loop that closes over `body`. It is cached under the name and the source of the body."""
-    loop.__qualname__ = f"{body.__name__}_{loop.__name__}"
-    loop.__code__ = loop.__code__.replace(co_filename=body.__code__.co_filename)
+def compiled_around(loop: Callable[..., None], body: Step) -> Any:
+    """Compile a loop that closes over `body`. It is cached under the name of the body."""
+    loop.__qualname__ = f"{body.__module__.removeprefix('riata.kernels.')}.{body.__name__}_{loop.__name__}"
     with clock.paused():
         return compiled(allocates=False)(loop)
 
 
 @functools.cache
-def cpu_loop(body: Step) -> Step:
+def cpu_loop(body: Step) -> Any:
     def loop(start: int, stop: int, arguments: tuple[Any, ...]) -> None:
         for item in range(start, stop):
             body(item, *arguments)

@@ -15,7 +15,7 @@ from riata.kernels.networks import cpu
 from riata.kernels.networks.store import Batch, Store
 from riata.kernels.networks.tables import ERROR, MASK, SHIFT, WORD, Process, build_tables, pack_fields
 from riata.options import Options
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force
 
 _WIDE_FRONTIER = 2**17  # `auto` moves to a GPU when this many states wait
 _KEPT_COPIES = 2  # kept transitions are copied once, when they are joined
@@ -123,7 +123,8 @@ class Search:
         return path[::-1]
 
     def action_between(self, source: int, target: int) -> int:
-        """An action that leads from one state to another, or to `ERROR`."""
+        """An action that leads from one state to another, or to `ERROR`. It polls, as traces can be long."""
+        in_force().check()
         actions, keys = cpu.successors(self.tables, self.store.states[source])
         matches = keys[:, 0] == ERROR if target == ERROR else (keys == self.store.states[target]).all(axis=1)
         return int(actions[matches.argmax()])

@@ -6,6 +6,7 @@ import functools
 import os
 import threading
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,15 @@ import msgspec
 
 from riata import api
 from riata.batch.rows import OwnProperty, Problem
-from riata.errors import InputError
+from riata.errors import InputError, LimitReached
+from riata.files import located
 from riata.frontends import formats, json_format
 from riata.frontends.digits import outline_digits
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property, Reading
 from riata.models.outline import MOST_CELLS, Outline, outline_document, outline_kripke
 from riata.options import Options
+from riata.runtime.reading import read_in_time
 
 _MODELS_KEPT = 32
 _LONGEST_OUTLINED = 40 * MOST_CELLS
@@ -47,8 +50,7 @@ class Job:
         if isinstance(model, bytes) and model.startswith(b'"'):
             model = json_format.decode(model.decode())
         if isinstance(model, os.PathLike) or (isinstance(model, str) and not formats.is_digit_string(model)):
-            beside = self.folder / model
-            return beside if os.path.exists(beside) or not os.path.exists(model) else Path(model).absolute()
+            return located(model, self.folder)
         return model
 
     def load(self, source: Any) -> Model:
@@ -57,9 +59,17 @@ class Job:
         # A cluster's worker outlives a batch, and the file may be rewritten before the next.
         changed = source.stat().st_mtime_ns if isinstance(source, Path) and os.path.exists(source) else None
         with _loading:
-            return _load(source, self.reading, changed)
+            loaded = _load(source, self.reading, changed, self.options.timeout)
+        if isinstance(loaded, str):
+            raise LimitReached(loaded)
+        return loaded
 
     def property_of(self, model: Model, problem: Problem) -> Property:
+        return read_in_time(partial(self._property_of, model, problem), self.options.timeout, is_shared=True)[
+            0
+        ]
+
+    def _property_of(self, model: Model, problem: Problem) -> Property:
         if not isinstance(problem.formula, OwnProperty):
             return api.properties(model, [problem.formula], self.options)[0]
         found = api.properties(model, None, self.options, [problem.formula.pattern])
@@ -83,7 +93,15 @@ def forget_models() -> None:
 
 
 @functools.lru_cache(maxsize=_MODELS_KEPT)
-def _load(source: bytes | Path, reading: Reading, changed: int | None) -> Model:
+def _load(source: bytes | Path, reading: Reading, changed: int | None, timeout: float | None) -> Model | str:
+    """The model, or the limit that reading it reached, which its other rows need not wait for again."""
+    try:
+        return read_in_time(partial(_read, source, reading), timeout, is_shared=True)[0]
+    except LimitReached as limit:
+        return str(limit)
+
+
+def _read(source: bytes | Path, reading: Reading) -> Model:
     if isinstance(source, Path):
         return formats.load(source, states=reading.states, target=reading.target, main=reading.main)
     return formats.from_value(json_format.decode(source.decode(), "model"), reading)

@@ -62,6 +62,7 @@ class Journal:
                 whole += len(line)
         output.seek(whole)
         output.truncate()
+        summary.count_time_from_here()
 
     def _entries(self) -> list[Any]:
         try:

@@ -65,7 +65,11 @@ def check_singly(line: int, problem: Problem, job: Job, cancel: threading.Event 
         with nullcontext() if shares and options.device != "cuda" else _one_at_a_time:
             prop = job.property_of(model, problem)
             result = api.check_property(model, prop, options, Deadline(options.timeout, None, cancel))
-    except (InputError, InternalError, LimitReached) as error:
+    except LimitReached as limit:
+        (result,) = api.unread(
+            [problem.formula] if isinstance(problem.formula, str) else None, options, limit
+        )
+    except (InputError, InternalError) as error:
         return BadRow(problem.id, line, str(error)).to_dict()
     return {"id": problem.id} | result.to_dict()
 

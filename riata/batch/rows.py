@@ -16,7 +16,8 @@ import msgspec
 from riata import limits
 from riata.errors import InputError
 from riata.files import file_errors
-from riata.frontends import json_format
+from riata.frontends import formats, json_format
+from riata.models.validation import text_of
 
 Record = dict[str, Any]
 """A row of the results file."""
@@ -64,6 +65,7 @@ class _JsonRow(msgspec.Struct, gc=False):
     model: msgspec.Raw
     formula: str
     id: Any = msgspec.UNSET
+    states: Any = None
 
 
 _decode_row = msgspec.json.Decoder(_JsonRow).decode
@@ -77,7 +79,20 @@ def problem_of(row: Row) -> Problem | BadRow:
         decoded = _decode_row(content)
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return _reread(line, content)
-    return Problem(line if decoded.id is msgspec.UNSET else decoded.id, bytes(decoded.model), decoded.formula)
+    model = bytes(decoded.model)
+    if _may_repeat_a_key(content) or (decoded.states is not None and model.startswith(b'"')):
+        return _reread(line, content)
+    return Problem(line if decoded.id is msgspec.UNSET else decoded.id, model, decoded.formula)
+
+
+def _may_repeat_a_key(text: str) -> bool:
+    """The quick decoder would keep the last. A letter of a key may also be written as an escape."""
+    count = text.count
+    return count('"formula"') > 1 or count('"model"') > 1 or count('"id"') > 1 or _has_escaped_letter(text)
+
+
+def _has_escaped_letter(text: str) -> bool:
+    return "\\" in text and ("\\u006" in text or "\\u007" in text)
 
 
 def _reread(line: int, text: str) -> Problem | BadRow:
@@ -99,19 +114,22 @@ def problem_of_mapping(line: int, row: Any) -> Problem | BadRow:
     identifier = row.get("id", line)
     formula = row.get("formula")
     if formula is None and row.get("property") is not None:
-        formula = OwnProperty(str(row["property"]))
+        try:
+            formula = OwnProperty(text_of(row["property"]))
+        except InputError as error:
+            return BadRow(identifier, line, error.message)
     if row.get("model") is None or formula is None:
         return BadRow(
             identifier, line, f"the row has no {'model' if row.get('model') is None else 'formula'}"
         )
-    return Problem(identifier, _snapshot(row["model"]), formula)
+    return Problem(identifier, formats.with_states(_snapshot(row["model"]), row.get("states")), formula)
 
 
 def _snapshot(model: Any) -> Any:
     """A mapping as JSON: it is read ahead of its check, and its owner may change it meanwhile."""
     try:
         return msgspec.json.encode(model, order=None) if isinstance(model, dict) else model
-    except (TypeError, UnicodeError, RecursionError):
+    except (TypeError, ValueError, RecursionError):
         return model
 
 
@@ -168,6 +186,8 @@ def _csv_problem(line: int, cells: list[str], columns: list[str]) -> Problem | B
     if re.fullmatch(r"\d([.,]\d+)?[eE]\+?\d+", row.get("model", "")):
         cause = "a spreadsheet has rounded the digit string to a number; format the column as text"
         return BadRow(row.get("id", line), line, cause)
+    if re.fullmatch("[0-9]{1,9}", row.get("states", "")):
+        row["states"] = int(row["states"])
     if row.get("model", "").startswith("{"):
         row["model"] = row["model"].encode()
     return problem_of_mapping(line, row)

@@ -13,6 +13,11 @@ class Summary:
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._started = time.monotonic()
+        self._earlier = 0
+
+    def count_time_from_here(self) -> None:
+        """The rows so far were checked by an earlier run."""
+        self._earlier, self._started = self.rows, time.monotonic()
 
     def add(self, records: Iterable[Record]) -> None:
         self._counts.update([(record["verdict"], record.get("exact", False)) for record in records])
@@ -37,5 +42,6 @@ class Summary:
         outcomes = (
             ", ".join(f"{count:,} {name}" for name, count in parts.items() if count) or "nothing to check"
         )
-        seconds = time.monotonic() - self._started
-        return f"{self.rows:,} row{'s' * (self.rows != 1)} in {seconds:.1f} s: {outcomes}"
+        checked, seconds = self.rows - self._earlier, time.monotonic() - self._started
+        earlier = f"; {self.rows:,} rows in all" if self._earlier else ""
+        return f"{checked:,} row{'s' * (checked != 1)} in {seconds:.1f} s{earlier}: {outcomes}"

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import atexit
+import errno
 import gc
 import importlib
 import os
 import pkgutil
 import sys
 import traceback
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
 import riata
 from riata.cli import commands
-from riata.cli.terminal import BAD_INPUT, INTERRUPTED, UNDECIDED, printable
+from riata.cli.terminal import BAD_INPUT, INTERRUPTED, UNDECIDED, UNREAD, printable
 from riata.errors import InputError, InternalError, LimitReached, RiataError
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -45,24 +48,46 @@ def main() -> None:
     # exit, would take a third of a short run.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        app(prog_name="riata")
+        if sys.stdout is None:
+            raise OSError("the standard output is closed")
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        try:
+            app(prog_name="riata")
+        finally:
+            sys.stdout.flush()
     except SystemExit as ending:
         if ending.code == INTERRUPTED:
             # Files and workers are closed by now. A normal exit would wait for threads in compiled code.
-            sys.stdout.flush()
             os._exit(INTERRUPTED)
+        if isinstance(ending.__context__, BrokenPipeError):
+            sys.exit(UNREAD)  # Typer's own status for that is 1, which here means "refuted"
         raise
     except RiataError as error:
-        print(f"error: {printable(str(error))}", file=sys.stderr)
-        if isinstance(error, InputError) and (excerpt := error.excerpt()):
-            print("  " + excerpt.replace("\n", "\n  "), file=sys.stderr)
-        sys.exit(UNDECIDED if isinstance(error, LimitReached | InternalError) else BAD_INPUT)
+        excerpt = error.excerpt() if isinstance(error, InputError) else None
+        status = UNDECIDED if isinstance(error, LimitReached | InternalError) else BAD_INPUT
+        _fail(
+            status, f"error: {printable(str(error))}", *(f"  {line}" for line in (excerpt or "").splitlines())
+        )
     except MemoryError:
-        print("error: the machine's memory ran out", file=sys.stderr)
-        sys.exit(UNDECIDED)
+        _fail(UNDECIDED, "error: the machine's memory ran out")
+    except BrokenPipeError:
+        _fail(UNREAD)
+    except OSError as error:
+        place = (
+            f"{error.filename}: " if error.filename else "cannot write: " if error.errno in _NO_ROOM else ""
+        )
+        _fail(BAD_INPUT, printable(f"error: {place}{error.strerror or error}"))
     except Exception:
         # Python's own status for a crash is 1, which here means "refuted".
-        traceback.print_exc()
-        sys.exit(UNDECIDED)
+        _fail(UNDECIDED, traceback.format_exc().rstrip())
+
+
+def _fail(status: int, *lines: str) -> NoReturn:
+    for stream, text in ((sys.stdout, ""), (sys.stderr, "".join(f"{line}\n" for line in lines))):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            # Python would try again as it exits, and put a status of its own in place of ours.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    sys.exit(status)

@@ -7,10 +7,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
+from riata import files
 from riata.cli.report import describe, subject_of
 from riata.cli.terminal import printable
 from riata.errors import InputError, InternalError
-from riata.files import replacing
 from riata.results import Result
 
 
@@ -18,9 +18,7 @@ def require_writable(path: Path, model: Path) -> None:
     """Before the work, which a report that cannot be saved would waste."""
     if os.path.exists(path) and os.path.exists(model) and path.samefile(model):
         raise InputError("the report would overwrite the model", str(path))
-    if path.is_dir() or not os.access(path.parent, os.W_OK):
-        cause = "it is a folder" if path.is_dir() else "its folder is missing or read-only"
-        raise InputError(f"cannot write the file: {cause}", str(path))
+    files.require_writable(path)
 
 
 def write_report(
@@ -54,5 +52,5 @@ def write_report(
         element.attrib |= {key: str(len(suite.findall(found))) for key, found in counts.items()}
         element.set("time", f"{sum(result.seconds for result in results):.3f}")
     ElementTree.indent(root)
-    with replacing(path) as scratch:
+    with files.replacing(path) as scratch:
         ElementTree.ElementTree(root).write(scratch, encoding="utf-8", xml_declaration=True)

@@ -10,6 +10,8 @@ from typing import Any
 
 PROVED, REFUTED, BAD_INPUT, UNDECIDED = range(4)
 INTERRUPTED = 130
+UNREAD = 141
+"""The reader of the output went away, as a shell reports it for SIGPIPE."""
 
 
 def printable(text: str) -> str:

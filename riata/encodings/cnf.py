@@ -9,8 +9,6 @@ from pysat.solvers import Cadical195
 from riata.encodings.circuit.gates import ZERO, Circuit
 from riata.runtime.deadline import Deadline
 
-_CONFLICTS_A_SLICE = 5000
-
 
 def signed(literal: int, numbers: Mapping[int, int]) -> int:
     """The solver's literal, given the solver's variable for each node."""
@@ -34,11 +32,13 @@ def definitions(circuit: Circuit, nodes: Iterable[int], numbers: Mapping[int, in
 
 
 class Sat(Cadical195):
+    conflicts_a_slice = 5000
+
     def satisfiable(self, assumptions: Sequence[int], deadline: Deadline) -> bool:
         """CaDiCaL cannot be interrupted, so it runs in slices and keeps what it has learnt."""
         while True:
             deadline.check()
-            self.conf_budget(_CONFLICTS_A_SLICE)
+            self.conf_budget(self.conflicts_a_slice)
             if (answer := self.solve_limited(assumptions)) is not None:
                 return bool(answer)
 

@@ -60,11 +60,14 @@ class SmtTerms:
         )
         if type.kind == "boolean":
             return z3.is_true(value)
-        if type.kind in ("integer", "word"):
-            return wrap(value.as_long(), type) if type.width else value.as_long()
-        if not z3.is_rational_value(value):
+        if type.kind == "word":
+            return wrap(value.as_long(), type)
+        if not z3.is_int_value(value) and not z3.is_rational_value(value):
             raise LimitReached("the solver's trace has an irrational value, which Riata cannot replay")
-        fraction = value.as_fraction()
+        try:
+            fraction = Fraction(value.as_string())
+        except ValueError:
+            raise LimitReached("a number in the solver's trace has too many digits") from None
         if type.kind == "real":
             return fraction
         return list(self._symbols)[int(fraction)] if fraction.denominator == 2 else int(fraction)

@@ -14,14 +14,17 @@ from riata.models.networks.network import Move, Network, Run
 from riata.models.networks.properties import Assertion, Progress
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, polling
 
 
 def replay(
     model: NetworkModel, prop: Property, run: Run, options: Options, deadline: Deadline
 ) -> Counterexample:
     network = model.network(options, deadline)
-    trace, last = _steps(network, model.fluents, run), run.prefix[-1].target if run.prefix else network.start
+    trace, last = (
+        _steps(network, model.fluents, run, deadline),
+        run.prefix[-1].target if run.prefix else network.start,
+    )
     if isinstance(prop, Assertion):
         require_false(prop.formula, "LTL", prop.word(trace.steps), trace.loop, deadline)
     elif isinstance(prop, Progress):
@@ -37,10 +40,11 @@ def replay(
     return trace
 
 
-def _steps(network: Network, fluents: Mapping[str, Fluent], run: Run) -> Counterexample:
+def _steps(network: Network, fluents: Mapping[str, Fluent], run: Run, deadline: Deadline) -> Counterexample:
     prefix, cycle = run
     vectors = [network.start, *(move.target for move in [*prefix, *cycle])]
     for vector, move in zip(vectors, [*prefix, *cycle], strict=False):
+        deadline.check()
         after_the_end = move == Move(TAU, vector) and not network.offers(vector)
         if not after_the_end and not network.allows(vector, move):
             raise InternalError("a trace was not a run of the processes")
@@ -48,7 +52,7 @@ def _steps(network: Network, fluents: Mapping[str, Fluent], run: Run) -> Counter
         raise InternalError("a trace's cycle did not return to its start")
     # The fluents repeat only from the cycle's second round. The loop then moves back as far as it can.
     moves, loop = [*prefix, *cycle, *cycle], len(prefix) + len(cycle)
-    steps = steps_of((network.alphabet[move.action] for move in moves), fluents)
+    steps = steps_of((network.alphabet[move.action] for move in polling(moves)), fluents)
     while cycle and loop and (moves[loop - 1], steps[loop - 1]) == (moves[len(steps) - 1], steps[-1]):
         steps.pop()
         loop -= 1

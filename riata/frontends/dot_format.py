@@ -23,6 +23,6 @@ def write(model: Kripke, path: Path) -> None:
         for state in model.initial:
             file.write(f"  start{state} [shape=point];\n  start{state} -> {state};\n")
         for edge, (source, target) in enumerate(zip(model.sources(), model.indices, strict=True)):
-            weight = "" if model.probabilities is None else f' [label="{model.probabilities[edge]:g}"]'
+            weight = "" if model.probabilities is None else f' [label="{model.probabilities[edge]:.15g}"]'
             file.write(f"  {source} -> {target}{weight};\n")
         file.write("}\n")

@@ -5,13 +5,16 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from riata.errors import InputError
 from riata.files import read_text, replacing
 from riata.models.model import Model, Reading
+from riata.options import Options
+from riata.runtime.loading import resolve
+from riata.runtime.reading import read_in_time
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,23 @@ class Format:
     """`replace` suits a language that is ASCII but for its comments."""
     companions: tuple[str, ...] = ()
     """The extensions of other files that the reader opens beside the model's."""
+    losses: str | None = None
+    """`losses(kripke)` says what of it the writer cannot keep."""
 
 
 FORMATS = {
-    "json": Format((".json",), "json_format:read", "json_format:write"),
-    "yaml": Format((".yaml", ".yml"), "yaml_format:read", "yaml_format:write"),
+    "json": Format((".json",), "json_format:read", "json_format:write", losses="losses:of_document"),
+    "yaml": Format((".yaml", ".yml"), "yaml_format:read", "yaml_format:write", losses="losses:of_document"),
     "npz": Format((".npz",), "npz_format:read", "npz_format:write", reads_path=True),
     "digits": Format((), "digits:read"),
     "dot": Format((".dot", ".gv"), write="dot_format:write"),
-    "smv": Format((".smv",), "smv.reader:read", "smv_export:write", decoding_errors="replace"),
+    "smv": Format(
+        (".smv",),
+        "smv.reader:read",
+        "smv_export:write",
+        decoding_errors="replace",
+        losses="smv_export:losses",
+    ),
     "fsp": Format((".lts", ".fsp"), "fsp.reader:read", decoding_errors="replace"),
     "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
 }
@@ -53,12 +64,18 @@ def load(
     reading = Reading(states=states, target=target, main=main)
     if isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model)):
         path = Path(model)
-        entry = _format_of(path, "read")
+        entry = format_of(path, "read")
         if not os.path.exists(path):
             raise InputError("cannot read the file: there is no such file", str(path))
         content = path if entry.reads_path else read_text(path, entry.decoding_errors)
         return _read(entry, content, replace(reading, source=str(path)))
     return from_value(model, reading)
+
+
+def load_in_time(model: Any, options: Options, **reading: Any) -> tuple[Model, Options]:
+    """`load` under the time limit, and the options with the time that is left."""
+    loaded, timeout = read_in_time(partial(load, model, **reading), options.timeout, isinstance(model, Model))
+    return loaded, replace(options, timeout=timeout)
 
 
 def from_value(value: Any, reading: Reading | None = None) -> Model:
@@ -77,7 +94,7 @@ def from_value(value: Any, reading: Reading | None = None) -> Model:
     if value["format"] not in TEXT_FORMATS:
         raise InputError(f"a model's format is one of {', '.join(TEXT_FORMATS)}")
     for key, kind in (("text", str), ("target", str | None), ("main", str | None), ("states", int | None)):
-        if not isinstance(value.get(key), kind):
+        if not isinstance(value.get(key), kind) or isinstance(value.get(key), bool):
             raise InputError(f"a model's {key!r} must be {'a whole number' if key == 'states' else 'text'}")
     states, target = value.get("states", reading.states), value.get("target") or reading.target
     text = value["text"].removeprefix("\ufeff")
@@ -88,6 +105,13 @@ def from_value(value: Any, reading: Reading | None = None) -> Model:
     )
 
 
+def with_states(model: Any, states: Any) -> Any:
+    """A row's model for `from_value`. A digit string takes the row's `states`, if it has any."""
+    if states is None or not isinstance(model, str) or not is_digit_string(model):
+        return model
+    return {"format": "digits", "text": model, "states": states}
+
+
 def files_of(path: Path) -> list[Path]:
     """The files that the model at `path` may be read from."""
     matching = [entry for entry in FORMATS.values() if path.suffix.lower() in entry.extensions]
@@ -96,7 +120,7 @@ def files_of(path: Path) -> list[Path]:
 
 def writer(path: Path) -> Any:
     """The function that saves a Kripke structure at `path`, whole or not at all."""
-    write = resolve_name(f"riata.frontends.{_format_of(path, 'write').write}")
+    write = resolve(f"riata.frontends.{format_of(path, 'write').write}")
 
     def save(model: Model) -> None:
         with replacing(path) as scratch:
@@ -105,7 +129,7 @@ def writer(path: Path) -> Any:
     return save
 
 
-def _format_of(path: Path, action: str) -> Format:
+def format_of(path: Path, action: str) -> Format:
     able = {
         suffix: entry for entry in FORMATS.values() if getattr(entry, action) for suffix in entry.extensions
     }
@@ -118,8 +142,10 @@ def _read(entry: Format, content: str | Path, reading: Reading) -> Model:
     try:
         if isinstance(content, str) and not content.strip():
             raise InputError("the model is empty")
-        model: Model = resolve_name(f"riata.frontends.{entry.read}")(content, reading)
+        model: Model = resolve(f"riata.frontends.{entry.read}")(content, reading)
     except InputError as error:
         error.source = error.source or reading.source
         raise
+    if model.form != "graph":
+        model.reread = _read, (entry, content, reading)
     return model

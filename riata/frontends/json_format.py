@@ -9,11 +9,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
-from riata.errors import InputError
+from riata.errors import NOT_UTF8, InputError
 from riata.models.documents import DocumentError
 from riata.models.kripke import Kripke, from_document, to_document
 from riata.models.model import Reading
-from riata.models.notices import NOT_UTF8
 from riata.models.weights import may_underflow
 
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"|-?([0-9]++)([.eE][-+.eE0-9]*)?')

@@ -13,12 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from riata import limits
-from riata.errors import InputError
+from riata.errors import NOT_UTF8, InputError
 from riata.files import file_errors, read_text
 from riata.kernels.compilation import Array
 from riata.models.kripke import Kripke
 from riata.models.model import Reading
-from riata.models.notices import NOT_UTF8
 from riata.models.weights import NO_NUMBER, BadWeight, may_underflow, weight_of
 
 MOST_DEAD_ENDS = 10_000_000

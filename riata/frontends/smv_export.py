@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from riata.models.kripke import Kripke
+from riata.models.notices import listing
 
 _RESERVED = re.compile(
     "MODULE|M?DEFINE|CONSTANTS|(I|FROZEN)?VAR|INIT|TRANS|INVAR|(CTL|LTL|PSL|INVAR)?SPEC|COMPUTE|NAME|FAIRNESS"
@@ -38,6 +39,16 @@ def smv_text(model: Kripke) -> str:
 
 def write(model: Kripke, path: Path) -> None:
     path.write_text(smv_text(model), encoding="utf-8")
+
+
+def losses(model: Kripke) -> Iterator[str]:
+    if model.probabilities is not None:
+        yield "the probabilities are left out"
+    pairs = zip(model.atoms, _identifiers(list(model.atoms)), strict=True)
+    if renamed := [f"{atom} is {identifier}" for atom, identifier in pairs if atom != identifier]:
+        yield f"labels that SMV does not allow are renamed: {listing(renamed, len(renamed))}"
+    if model.names is not None:
+        yield "the states are numbered, and their names stand only in comments"
 
 
 def _set(states: Iterable[int]) -> str:

@@ -8,11 +8,10 @@ from typing import Any
 import yaml
 
 from riata import limits
-from riata.errors import InputError
+from riata.errors import NOT_UTF8, InputError
 from riata.models.documents import DocumentError
 from riata.models.kripke import Kripke, from_document, to_document
 from riata.models.model import Reading
-from riata.models.notices import NOT_UTF8
 
 _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 

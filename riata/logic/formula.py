@@ -8,7 +8,7 @@ a term of a transition system.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
@@ -17,6 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, OPERATOR, Op
+from riata.runtime.deadline import POLL_EVERY, in_force, polling
 
 __all__ = ["Formula", "FormulaBuilder", "Node", "Op", "TermAtom"]
 
@@ -72,7 +73,8 @@ class Formula:
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
-        return tuple(Node(_OPS[op], left, right, bound) for op, left, right, bound in self.array.tolist())
+        rows = polling(zip(*self.array.T.tolist(), strict=True))
+        return tuple(Node(_OPS[op], left, right, bound) for op, left, right, bound in rows)
 
     @property
     def root(self) -> int:
@@ -114,6 +116,8 @@ class FormulaBuilder:
         number = self._node_numbers.setdefault(node, len(self.nodes))
         if number == len(self.nodes):
             self.nodes.append(node)
+            if not len(self.nodes) % POLL_EVERY:
+                in_force().check()
         return number
 
     def constant(self, value: bool) -> int:
@@ -164,7 +168,7 @@ def uses(formula: Formula, operators: Iterable[Op]) -> bool:
 def temporal_nodes(formula: Formula) -> list[bool]:
     """For each node, whether it has a temporal operator in it."""
     temporal: list[bool] = []
-    for node in formula.nodes:
+    for node in polling(formula.nodes):
         temporal.append(node.op in TEMPORAL or any(temporal[operand] for operand in node.operands))
     return temporal
 
@@ -176,17 +180,20 @@ def applied(op: Op, formula: Formula) -> Formula:
     )
 
 
-def _extract(nodes: list[Node] | tuple[Node, ...], atoms: list[str] | tuple[str, ...], root: int) -> Formula:
-    used = {root}
-    pending = [root]
+def _below(nodes: list[Node] | tuple[Node, ...], root: int) -> Iterator[int]:
+    seen, pending = {root}, [root]
     while pending:
-        fresh = set(nodes[pending.pop()].operands) - used
-        used |= fresh
+        yield pending[-1]
+        fresh = set(nodes[pending.pop()].operands) - seen
+        seen |= fresh
         pending += fresh
-    renumbered = {old: new for new, old in enumerate(sorted(used))}
+
+
+def _extract(nodes: list[Node] | tuple[Node, ...], atoms: list[str] | tuple[str, ...], root: int) -> Formula:
+    renumbered = {old: new for new, old in enumerate(sorted(polling(_below(nodes, root))))}
     atom_numbers: dict[str, int] = {}
     rows: list[tuple[int, int, int, int]] = []
-    for old in renumbered:
+    for old in polling(renumbered):
         op, left, right, bound = nodes[old]
         if op is Op.ATOM:
             rows.append((op, atom_numbers.setdefault(atoms[left], len(atom_numbers)), -1, 0))

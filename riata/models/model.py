@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, SupportsIndex
 
 from riata.logic.formula import Formula
 from riata.options import Options
@@ -50,6 +50,11 @@ class Model(ABC):
     """The language whose notation suits it."""
     form: ClassVar[str]
     """`graph`, `system` or `network`: what engines make of it."""
+    reread: tuple[Callable[..., Model], tuple[Any, ...]] | None = None
+    """A call that reads the model again. That is how one with locks, searches and deep trees is pickled."""
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        return self.reread or super().__reduce_ex__(protocol)
 
     def properties(self, options: Options) -> Sequence[Property]:
         """The properties written in the model, in order."""

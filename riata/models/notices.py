@@ -7,7 +7,6 @@ import functools
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
-NOT_UTF8 = "the file is not UTF-8 text; save it as UTF-8"
 _LISTED = 5
 _MOST_OPERATORS = 20
 

@@ -36,6 +36,10 @@ class SystemModel(Model):
         """Named conditions on states, which label the states when they are written out."""
         return {}
 
+    def definitions(self) -> list[str]:
+        """The names of the model's expressions, among which are the labels."""
+        return []
+
     def state_name(self, values: Mapping[str, Any]) -> str:
         """The name that `to_kripke` gives to the state of a trace's step."""
         return state_name({v.name: values[v.name] for v in self.system.variables if not v.is_input})

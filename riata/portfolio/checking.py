@@ -38,7 +38,8 @@ def check(model: Model, prop: Property, options: Options, deadline: Deadline) ->
     if outcome.holds is False:
         try:
             limit = deadline.renewed(max(deadline.remaining, _REPLAY_SECONDS))
-            counterexample = replay(model, prop, outcome.evidence, options, limit)
+            with limit.enforced():
+                counterexample = replay(model, prop, outcome.evidence, options, limit)
         except LimitReached as reached:
             return Result.unknown(
                 options.engine, f"a counterexample could not be replayed: {reached}", route=route

@@ -62,7 +62,8 @@ class Execution:
         token = cores.weight.set(run.weight)
         try:
             limit.sleep(run.delay)
-            attempt = Attempt(run.method, self._method(run.method, limit), limit.expired)
+            with limit.enforced():
+                attempt = Attempt(run.method, self._method(run.method, limit), limit.expired)
         except LimitReached as reached:
             attempt = Attempt(run.method, Outcome(None, reason=str(reached)), limit.expired)
         except MemoryError:

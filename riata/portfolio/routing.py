@@ -17,7 +17,7 @@ from riata.portfolio.schedules import Attempt, InTurn, Run, Schedule
 from riata.registry import LEARNERS
 from riata.runtime.deadline import Deadline
 
-PREDICTION_SECONDS = 2.0
+PREDICTION_SECONDS = 1.0
 """What a learner gets once the exact engine has used up the time, and the least that it gets before."""
 
 

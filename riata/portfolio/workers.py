@@ -14,10 +14,10 @@ from riata.engines.protocol import Outcome, SystemProblem
 from riata.logic.formula import Formula
 from riata.options import Options
 from riata.registry import Engine
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force
 from riata.runtime.loading import resolve
 from riata.runtime.pool import run_job
-from riata.runtime.worker import Job, job_deadline
+from riata.runtime.worker import Job
 from riata.system.cone import Cone, Extract
 from riata.system.propositions import atom_terms, with_atom_terms
 from riata.system.terms import Term
@@ -104,4 +104,4 @@ _held = _Held()
 
 
 def _serve(function: str, request: _Request, options: Options, more: tuple[Any, ...]) -> Any:
-    return resolve(function)(_held.problem(request), options, job_deadline.get(), *more)
+    return resolve(function)(_held.problem(request), options, in_force(), *more)

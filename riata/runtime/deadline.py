@@ -3,7 +3,8 @@
 Time spent compiling or loading code does not count, so the first check after an install gets as much
 time as every later one. Each thread has a clock of its own for that, which it shares only with the
 threads that help it. Compiled code cannot read a clock or see Ctrl-C: `Deadline.supervise` runs it
-beside a watcher that raises a flag for it to poll.
+beside a watcher that raises a flag for it to poll. General code that is seldom slow, such as the passes
+over a formula, is given no deadline and polls the one that is in force.
 """
 
 from __future__ import annotations
@@ -12,15 +13,19 @@ import copy
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar, copy_context
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 from riata.errors import LimitReached
 
 T = TypeVar("T")
 _WATCH_SECONDS = 0.05
+POLL_EVERY = 4096
+"""Steps of a Python loop that does little in each."""
 
 
 class WorkClock:
@@ -138,6 +143,15 @@ class Deadline:
         later.seconds, later._started = seconds, self._clock.now()
         return later
 
+    @contextmanager
+    def enforced(self) -> Iterator[Deadline]:
+        """Make this the deadline `in_force` for the calling thread and its helpers."""
+        token = _in_force.set(self)
+        try:
+            yield self
+        finally:
+            _in_force.reset(token)
+
     def report(self, activity: str) -> None:
         """Tell whoever shows progress what the work is doing now."""
         if self._progress is not None:
@@ -154,30 +168,59 @@ class Deadline:
 
         self.check()
         stop = np.zeros(1, np.int32)
-        returned: list[T] = []
-        raised: list[BaseException] = []
-
-        def run() -> None:
-            try:
-                returned.append(work(*arguments, stop))
-            except BaseException as error:
-                raised.append(error)
-
-        worker = threading.Thread(target=copy_context().run, args=(run,), daemon=True)
-        worker.start()
         try:
-            while worker.is_alive() and not self.expired:
-                worker.join(min(self.remaining, _WATCH_SECONDS))
-            in_time = not worker.is_alive()
+            outcome = self._wait_for(work, *arguments, stop)
+            in_time = outcome.done()
         finally:
             stop[0] = 1
         if not in_time:
-            worker.join()
+            wait([outcome])
             raise self.limit()
-        if raised:
-            raise raised[0]
-        return returned[0]
+        return outcome.result()
+
+    def abandoning(self, work: Callable[[], T]) -> T:
+        """Return `work()`, or raise `LimitReached` when the time is up and leave the work to end by itself.
+
+        That suits only work which changes nothing shared, and which is short or polls now and then.
+        """
+        if not (outcome := self._wait_for(work)).done():
+            raise self.limit()
+        return outcome.result()
 
     def limit(self) -> LimitReached:
         """The error that says that the time is up."""
         return LimitReached(f"the time limit of {self.seconds:.3g} s was reached")
+
+    def _wait_for(self, work: Callable[..., T], *arguments: Any) -> Future[T]:
+        outcome: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work(*arguments))
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+        while not outcome.done() and not self.expired:
+            wait([outcome], min(self.remaining, _WATCH_SECONDS))
+        return outcome
+
+
+_in_force: ContextVar[Deadline] = ContextVar("deadline")
+
+
+def in_force() -> Deadline:
+    """The deadline of the work that the calling thread does, or an endless one."""
+    return _in_force.get(None) or Deadline()
+
+
+def polling(items: Iterable[T]) -> Iterator[T]:
+    """The items, for a loop that is to stop at the deadline in force. It reads ahead of the loop."""
+    return chain.from_iterable(_stretches(iter(items)))
+
+
+def _stretches(items: Iterator[T]) -> Iterator[list[T]]:
+    while len(stretch := list(islice(items, POLL_EVERY))) == POLL_EVERY:
+        yield stretch
+        in_force().check()
+    yield stretch

@@ -11,6 +11,7 @@ import atexit
 import os
 import pickle
 import queue
+import signal
 import subprocess
 import sys
 import threading
@@ -121,7 +122,7 @@ class Worker:
             if kind == OUT_OF_MEMORY:
                 raise memory_limit(memory_bytes)
             if kind == _DIED:
-                cause = "the worker process died, most likely for lack of memory"
+                cause = f"the worker process died: {_cause_of_death(self._process.wait())}"
                 raise LimitReached(cause) if has_begun else NeverBegun(cause)
             if kind == PROGRESS:
                 deadline.report(content)
@@ -173,6 +174,14 @@ class Worker:
             self.usable = self.is_loading = False
             _living.discard(self)
             self._replies.put((_DIED, None))
+
+
+def _cause_of_death(status: int) -> str:
+    if status >= 0:
+        return f"it exited with status {status}"
+    if -status == signal.SIGKILL:
+        return "it was killed, by someone or by the system for lack of memory"
+    return f"it ended with signal {-status} ({signal.strsignal(-status)})"
 
 
 def end_all_workers() -> None:

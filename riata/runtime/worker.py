@@ -16,7 +16,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextvars import ContextVar
+from contextvars import copy_context
 from typing import IO, Any, NamedTuple
 
 from riata.errors import InputError, InternalError, LimitReached, UnavailableError
@@ -28,9 +28,8 @@ BEGUN, LOADING, PROGRESS, RESULT, ERROR, OUT_OF_MEMORY = range(6)
 CANCEL = b""
 """In place of a pickled job: the present one is to stop."""
 
-job_deadline: ContextVar[Deadline] = ContextVar("job_deadline")
-"""It ends when the supervisor cancels the job, and passes progress on."""
-
+_STACK_BYTES = 2**28
+"""OxiDD recurses once for each level of a BDD, and overflows the usual 8 MiB at about 100,000."""
 _POLL_SECONDS = 0.05
 _REPORT_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
@@ -54,6 +53,16 @@ def serve() -> None:
     requests: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()
     threading.Thread(target=_publish_loading, args=(clock.own(), send), daemon=True).start()
+    usual = threading.stack_size(_STACK_BYTES)
+    runner = threading.Thread(target=copy_context().run, args=(_run_jobs, requests, send), daemon=True)
+    runner.start()
+    threading.stack_size(usual)
+    runner.join()
+    sys.exit(1)
+
+
+def _run_jobs(requests: queue.SimpleQueue[tuple[bytes, threading.Event]], send: Send) -> None:
+    """A job's deadline `in_force` ends when the supervisor cancels the job, and passes progress on."""
     reported = 0.0
 
     def report(activity: str) -> None:
@@ -64,8 +73,8 @@ def serve() -> None:
 
     while True:
         pickled, cancel = requests.get()
-        job_deadline.set(Deadline(None, report, cancel))
-        send(*_outcome(pickled, send))
+        with Deadline(None, report, cancel).enforced():
+            send(*_outcome(pickled, send))
 
 
 def _end_with_parent() -> None:

@@ -3,6 +3,8 @@
 TERMS = 3_000_000
 WORD_WIDTH = 4096
 GATES = 5_000_000
+BDD_LEVELS = 500_000
+"""A third of what a worker's stack has room for."""
 SET_MEMBERS = 1_000_000
 SUBSET_RANGE = 65_536
 """The values of a range on the left of `in`."""

@@ -16,7 +16,11 @@ from riata.server.settings import Settings
 
 
 def load_model(query: Problem, settings: Settings) -> Model:
-    return _load(bytes(query.model), query.states, settings.max_states)
+    return _load(
+        bytes(query.model),
+        Reading(states=query.states, target=query.target, main=query.main),
+        settings.max_states,
+    )
 
 
 def load_property(model: Model, query: Selection, options: Options) -> Property:
@@ -29,7 +33,7 @@ def load_property(model: Model, query: Selection, options: Options) -> Property:
 
 
 @functools.lru_cache(maxsize=1)
-def _load(encoded: bytes, states: int | None, max_states: int) -> Model:
+def _load(encoded: bytes, reading: Reading, max_states: int) -> Model:
     """The last model is kept, as each property and each keystroke is a job of its own."""
     try:
         value = json_format.decode(encoded.decode(), "model")
@@ -39,7 +43,7 @@ def _load(encoded: bytes, states: int | None, max_states: int) -> Model:
         raise InputError("the service opens no files; send the model itself, or a digit string", "model")
     if isinstance(value, Mapping) and isinstance(value.get("states"), Mapping):
         limits.require_at_most(len(value["states"]), max_states, "states", "model")
-    model = formats.from_value(value, Reading(states=states))
+    model = formats.from_value(value, reading)
     if isinstance(model, Kripke):
         limits.require_at_most(model.states, max_states, "states", "model")
     return model

@@ -6,6 +6,7 @@ import gc
 import json
 import logging
 
+from riata.kernels.graphs.interpreter import Interpreter
 from riata.server.example_menu import examples
 from riata.server.queries import Selection, read
 from riata.server.settings import Settings
@@ -21,6 +22,7 @@ _log = logging.getLogger(__name__)
 
 
 def warm_up(settings: Settings) -> None:
+    Interpreter.seconds_left = 0  # a worker will need the machine code, and no query should wait for it
     for name, engine in _REHEARSALS:
         example = examples()[name]
         for formula in example["formulas"]:

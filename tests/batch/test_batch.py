@@ -1,5 +1,6 @@
 import itertools
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -229,3 +230,38 @@ def test_cuda_kernels_in_the_simulator(in_simulator, problems, tmp_path, out):
         "lassos",
         "splitting",
     }
+
+
+def test_a_key_that_repeats_makes_a_bad_row(cli, tmp_path):
+    row = '{"id": 1, "model": "000000000000000", "formula": "false", "%s": "100000000000000"}\n'
+    keys = ["formula", "formul\\u0061", "model", "id", "note"]
+    (tmp_path / "rows.jsonl").write_text("".join(row % key for key in keys))
+    *bad, good = map(json.loads, cli("batch", tmp_path / "rows.jsonl")[1].splitlines())
+    assert (["named twice" in each["error"] for each in bad], good["verdict"]) == ([True] * 4, "violated")
+
+
+def test_a_row_may_give_the_states_of_its_digit_string(cli, tmp_path):
+    row = {"model": "0000000010001101222", "formula": "G !r", "states": 3}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    (tmp_path / "rows.csv").write_text("model,formula,states\n0000000010001101222,G !r,3\n")
+    for name in ("rows.jsonl", "rows.csv"):
+        assert json.loads(cli("batch", tmp_path / name)[1])["verdict"] == "violated"
+    assert [result.verdict for result in riata.check_many([row, row | {"states": "x"}])] == [
+        "violated",
+        "error",
+    ]
+
+
+def test_a_resumed_batch_times_only_the_rows_that_it_checked(cli, tmp_path):
+    (tmp_path / "rows.jsonl").write_text('{"model": "000000000000000", "formula": "true"}\n' * 5)
+    results = tmp_path / "results.jsonl"
+    command = "batch", tmp_path / "rows.jsonl", "-o", results
+    cli(*command)
+    results.write_text("".join(results.read_text().splitlines(keepends=True)[:3]))
+    assert re.fullmatch(r"2 rows in [\d.]+ s; 5 rows in all: 5 hold\n", cli(*command, "--resume")[2])
+
+
+def test_a_huge_integer_from_python_makes_a_bad_row():
+    model = {"states": {"s": []}, "initial": [10**5000], "transitions": []}
+    rows = [(model, "true"), {"model": "0" * 15, "property": 10**5000}]
+    assert ["digits" in result.error for result in riata.check_many(rows)] == [True, True]

@@ -8,7 +8,6 @@ import pytest
 
 import riata
 from riata.deadline import Deadline, clock
-from riata.kernels.compilation import source_digest
 from riata.kernels.devices import cuda_available
 
 DIGITS = "0000100100101110110122124303243"
@@ -91,18 +90,6 @@ def test_a_deadline_stops_supervised_work_but_not_while_paused():
         deadline = Deadline(0.001)
         time.sleep(0.01)
         assert not deadline.expired
-
-
-def test_the_cache_key_follows_imports(tmp_path, monkeypatch):
-    digests = set()
-    for version in ("one", "two"):
-        monkeypatch.setattr("riata.kernels.compilation._PACKAGE", tmp_path / version)
-        (tmp_path / version).mkdir()
-        files = {"top": "from riata.middle import f", "middle": "from riata import low", "low": version}
-        for name, source in files.items():
-            (tmp_path / version / f"{name}.py").write_text(source)
-        digests.add(source_digest(tmp_path / version / "top.py"))
-    assert len(digests) == 2
 
 
 def test_info_prints_a_count_of_any_size(cli, tmp_path):

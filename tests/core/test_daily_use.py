@@ -126,11 +126,9 @@ def test_main_names_the_top_module_wherever_a_model_is_loaded(cli, tmp_path):
 @pytest.mark.parametrize("as_json", [False, True])
 def test_an_easy_verdict_overtakes_a_hard_one_and_survives_ctrl_c(tmp_path, as_json):
     (tmp_path / "hard.smv").write_text(HARD)
-    # A job in the background inherits an ignored SIGINT.
-    program = "import signal as s, riata.cli.app as a; s.signal(s.SIGINT, s.default_int_handler); a.main()"
     arguments = ["check", "hard.smv", "--jobs", "2", "--junit", "report.xml", *["--json"] * as_json]
     with psutil.Popen(
-        [sys.executable, "-c", program, *arguments], cwd=tmp_path, stdout=subprocess.PIPE, text=True
+        [sys.executable, "-m", "riata", *arguments], cwd=tmp_path, stdout=subprocess.PIPE, text=True
     ) as command:
         watchdog = threading.Timer(60, command.kill)
         watchdog.start()

@@ -58,13 +58,47 @@ def test_the_report_has_everyone_and_stands_alone(cli, data_set, trees_only, tmp
 
 @pytest.mark.parametrize(
     ("answer", "name", "cause"),
-    [(2, "Optimist", "from 0 to 1"), ("1 / 0", "Optimist", "ZeroDivisionError"), (1, "Other", "cannot load")],
+    [
+        (2, "Optimist", "from 0 to 1"),
+        ("1 / 0", "Optimist", "ZeroDivisionError"),
+        (1, "Other", "cannot load"),
+        ("__import__('sys').exit(0)", "Optimist", "SystemExit"),
+    ],
 )
 def test_a_faulty_learner_is_named(cli, data_set, trees_only, tmp_path, answer, name, cause):
     (tmp_path / "own.py").write_text(OWN.format(answer))
     flags = "-o", tmp_path / "r.html", "--weights", trees_only, "--learner", f"{tmp_path}/own.py:{name}"
     status, _, err = cli("compare", data_set, *flags)
     assert status == 2 and cause in err and not (tmp_path / "r.html").exists()
+
+
+def test_a_row_may_name_a_file_beside_it(cli, trees_only, tmp_path):
+    (tmp_path / "m.json").write_text(model := '{"states": {"s": ["p"]}, "initial": ["s"], "transitions": []}')
+    row = {"model": "m.json", "formula": "G p", "holds": True, "family": "half a pair \ud800"}
+    (tmp_path / "rows.jsonl").write_text(json.dumps(row))
+    command = "compare", tmp_path / "rows.jsonl", "--weights", trees_only, "-o"
+    assert cli(*command, tmp_path / "r.html")[0] == 0
+    assert (
+        json.loads((tmp_path / "r.json").read_text())["families"]["half a pair ?"]["exact"]["disagreements"]
+        == 0
+    )
+    assert (cli(*command, tmp_path / "m.html")[0], (tmp_path / "m.json").read_text()) == (2, model)
+
+
+@pytest.mark.parametrize(
+    ("model", "report", "cause"),
+    [
+        ("missing.json", "r.html", "line 1: "),
+        ("0" * 15, "x" * 300 + ".html", "too long"),
+        ("0" * 15, "rows.jsonl/r.html", "its folder"),
+        ({"format": "fsp", "text": "P = (a -> P)."}, "r.html", "Kripke"),
+    ],
+    ids=["no model", "long name", "no folder", "processes"],
+)
+def test_bad_input_is_refused_before_the_work(cli, trees_only, tmp_path, model, report, cause):
+    (tmp_path / "rows.jsonl").write_text(json.dumps({"model": model, "formula": "true", "holds": True}))
+    status, _, err = cli("compare", tmp_path / "rows.jsonl", "--weights", trees_only, "-o", tmp_path / report)
+    assert (status, err.startswith("error: "), cause in err) == (2, True, True)
 
 
 def test_the_figures_never_replace_a_manifest(cli, data_set):

@@ -1,6 +1,7 @@
 """Jobs that misbehave, for the pool's tests."""
 
 import os
+import resource
 import signal
 import time
 from pathlib import Path
@@ -27,6 +28,21 @@ def hoard():
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def crash():
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    os.kill(os.getpid(), signal.SIGSEGV)
+
+
+def deep_bdd(levels):
+    from oxidd.bcdd import BCDDManager
+
+    manager = BCDDManager(4 * levels, 1024, 1)
+    cube = parity = manager.true()
+    for variable in map(manager.var, reversed(manager.add_vars(levels))):
+        cube, parity = variable & cube, variable ^ parity
+    return (cube ^ parity).satisfiable() and cube.exists(cube).valid()
 
 
 def compile_for(seconds):

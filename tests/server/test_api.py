@@ -217,3 +217,28 @@ def test_the_description_covers_what_the_api_says(server):
     answer = server.post("api/check", example).json()
     assert set(schemas["Result"]["required"]) <= set(answer) <= set(schemas["Result"]["properties"])
     assert set(server.request("GET", "health").json()) == set(schemas["Health"]["properties"])
+
+
+def test_every_option_beside_the_problems_applies(server):
+    def verdicts(rows, **beside):
+        return [
+            row["verdict"] for row in server.post("api/batch", beside | {"problems": rows}).json()["results"]
+        ]
+
+    row = {"model": "0000000010001101222", "formula": "G !r"}
+    assert verdicts([row, row | {"states": None}, row | {"states": 5}], states=3) == ["violated"] * 2 + [
+        "holds"
+    ]
+    processes = {"model": {"format": "fsp", "text": "P = (a -> P). Q = (b -> Q)."}, "formula": "[]!a"}
+    assert verdicts([processes, processes | {"target": "Q"}], target="P") == ["violated", "holds"]
+    program = {
+        "model": {"format": "smv", "text": "MODULE top VAR a : boolean; MODULE main DEFINE a := TRUE;"}
+    }
+    assert verdicts([program | {"formula": "G a"}], main="top") == ["violated"]
+
+
+def test_a_key_that_repeats_is_refused(server):
+    body = '{"model": "000000000000000", "formula": "false", "formul\\u0061": "true"}'
+    refusal = server.post("api/check", data=body)
+    assert (refusal.status_code, refusal.json()["message"]) == (400, "'formula' is named twice")
+    assert "named twice" in server.post("api/batch", data=f"[{body}]").json()["results"][0]["error"]

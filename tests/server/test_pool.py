@@ -1,3 +1,4 @@
+import math
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
@@ -7,10 +8,13 @@ import psutil
 import pytest
 
 from riata.errors import InputError, InternalError, LimitReached
+from riata.runtime.deadline import Deadline
+from riata.runtime.supervisor import Worker
 from riata.runtime.worker import Job
 from riata.server.app import create_app
 from riata.server.pool import Abandoned, Overloaded, Pool
 from riata.server.settings import Settings
+from riata.system.limits import BDD_LEVELS
 
 PID = Job("os:getpid", ())
 MEMORY = 100 * 2**20
@@ -32,7 +36,8 @@ def pool():
         ("spin_holding_the_gil", 0.3, "time limit"),
         ("compile_then_spin", 0.3, "time limit"),
         ("hoard", 60, "memory limit"),
-        ("die", 60, "died"),
+        ("die", 60, "died: it was killed"),
+        ("crash", 60, r"died: it ended with signal 11 \(Segm"),
     ],
 )
 def test_a_runaway_costs_its_worker_and_not_the_query_behind_it(pool, name, seconds, reason):
@@ -111,3 +116,11 @@ def test_workers_that_cannot_start_are_reported():
         with pytest.raises(Overloaded, match="no worker can start"):
             pool.run(PID, 60)
         assert create_app(Settings(), pool).test_client().get("/health").status_code == 503
+
+
+def test_a_worker_has_the_stack_for_the_deepest_bdd():
+    worker = Worker()
+    try:
+        assert worker.run(job("deep_bdd", BDD_LEVELS), Deadline(), math.inf)
+    finally:
+        worker.kill()

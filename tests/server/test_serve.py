@@ -1,8 +1,11 @@
 import signal
 import socket
+from contextlib import ExitStack
+from urllib.parse import urlsplit
 
 import psutil
 import pytest
+import requests
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGKILL])
@@ -42,3 +45,15 @@ def test_a_bad_setting_is_refused_at_the_start(cli, flags):
     status, _, error = cli("serve", "--port", 0, *flags)
     assert status == 2
     assert flags[0].lstrip("-") in error
+
+
+def test_half_sent_requests_keep_nobody_out(start_server):
+    with start_server("--workers", 1, "--queue", 0) as server, ExitStack() as clients:
+        for number in range(450):
+            client = clients.enter_context(
+                socket.create_connection(("127.0.0.1", urlsplit(server.url).port), 30)
+            )
+            client.sendall(b"POST /api/check HTTP/1.1\r\nContent-Length: 9\r\n" + b"\r\n{" * (number % 2))
+        with requests.Session() as session:
+            session.trust_env = False
+            assert session.get(server.url + "health", timeout=30).status_code == 200

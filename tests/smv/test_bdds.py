@@ -127,3 +127,8 @@ def test_chaining_reaches_what_breadth_first_search_does(smv, style, seed, monke
         ]
 
     assert sizes(chained) == sizes(plain)
+
+
+def test_too_many_levels_are_named_as_the_cause(smv):
+    with pytest.raises(riata.LimitReached, match="507,904 levels, and the limit is 500,000"):
+        riata.info(smv("MODULE main VAR w : array 1..62 of word[4096];"))

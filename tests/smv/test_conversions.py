@@ -193,3 +193,17 @@ def test_against_python(smv, width, signed):
     # The replay of the counterexample has the interpreter compute each value as well.
     model = smv(f"INVARSPEC !(a & {' & '.join(conditions)})")
     assert [verdicts(model, engine) for engine in ENGINES] == [[False]] * len(ENGINES)
+
+
+def test_a_constant_that_grows_too_long_is_refused(smv):
+    squares = "".join(f"d{n + 1} := d{n} * d{n}; " for n in range(40))
+    with pytest.raises(riata.InputError, match=r"column \d+: this value has more than 4,096 digits"):
+        riata.info(smv(f"MODULE main VAR i : integer; DEFINE d0 := 9; {squares} VAR w : word[d40];"))
+
+
+def test_a_trace_whose_numbers_grow_too_long_is_unknown(smv):
+    model = smv(
+        "MODULE main VAR i : integer; n : 0..15;"
+        "ASSIGN init(i) := 9; next(i) := i * i; init(n) := 0; next(n) := (n + 1) mod 16;"
+    )
+    assert "too many digits" in riata.check(model, "G (n < 13 | i < 0)").reason

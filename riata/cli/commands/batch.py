@@ -63,7 +63,7 @@ def batch(
     )
     job = Job(options, Reading(states=states, target=target, main=main), problems.absolute().parent)
     try:
-        with progress("starting (a first run also compiles Riata's kernels)") as report:
+        with progress("starting") as report:
             summary = check_file(problems, output, job, resume=resume, scheduler=scheduler, progress=report)
     except KeyboardInterrupt:
         if output:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated
 
@@ -11,8 +12,9 @@ import typer
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
 from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, print_json, progress
-from riata.errors import InternalError
+from riata.errors import InternalError, LimitReached
 from riata.options import Options
+from riata.results import Result
 
 commands = typer.Typer()
 
@@ -87,30 +89,35 @@ def check(
     )
     if junit:
         require_writable(junit, Path(model))
-    with progress("reading the model (a first run also compiles Riata's kernels)"):
-        loaded = api.load(model, states=states, target=target, main=main)
-        verdicts = Verdicts(loaded, api.properties(loaded, formulas or None, options, patterns), options)
 
-    def report(fault: InternalError | None = None) -> None:
+    def report(
+        results: list[Result], unfinished: Collection[int] = (), fault: InternalError | None = None
+    ) -> None:
         if as_json and not fault:
-            print_json({"results": [result.to_dict() for result in verdicts.results]})
+            print_json({"results": [result.to_dict() for result in results]})
         if junit:
-            write_report(junit, model, verdicts.results, verdicts.unfinished, fault)
+            write_report(junit, model, results, unfinished, fault)
 
+    try:
+        with progress("reading the model"):
+            reading = {"states": states, "target": target, "main": main}
+            verdicts = Verdicts(*api.read_questions(model, formulas or None, options, patterns, **reading))
+    except LimitReached as limit:
+        report(api.unread(formulas, options, limit))
+        raise
     try:
         verdicts.collect(printing=not as_json)
     except KeyboardInterrupt:
-        report()
+        report(verdicts.results)
         print(
             f"interrupted, with {len(verdicts.unfinished)} of {len(verdicts.results)} left unchecked",
             file=sys.stderr,
         )
         raise
     except InternalError as fault:
-        report(fault)
+        report(verdicts.results, verdicts.unfinished, fault)
         raise
-    report()
-    results = verdicts.results
+    report(results := verdicts.results)
     if any(result.exact and not result.holds for result in results):
         raise typer.Exit(REFUTED)
     raise typer.Exit(PROVED if all(result.holds for result in results) else UNDECIDED)

@@ -76,7 +76,9 @@ def train(
     rounds: Annotated[int, typer.Option(help="The most trees that XGBoost grows.")] = 1000,
     steps: Annotated[int, typer.Option(help="The most batches that the GNN sees.")] = 6000,
     threads: Annotated[int, typer.Option(help="CPU threads to train with.")] = 1,
-    device: Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where the GNN trains.")] = "auto",
+    device: Annotated[
+        str, typer.Option(metavar="auto|cpu|cuda", help="Where to train; auto keeps trees on the CPU.")
+    ] = "auto",
 ) -> None:
     """Train and calibrate learners. After a kill, the same command resumes from its checkpoint."""
     from riata.learners import training

@@ -11,7 +11,7 @@ import typer
 
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
-from riata.cli.terminal import print_json, progress, table
+from riata.cli.terminal import print_json, printable, progress, table
 
 commands = typer.Typer()
 
@@ -31,8 +31,10 @@ def info(
     from riata import api
 
     with progress("exploring the model") as report:
-        loaded = api.load(model, states=states, target=target, main=main)
-        counts = asdict(api.info(loaded, device=device, timeout=timeout, memory=memory, progress=report))
+        reading = {"states": states, "target": target, "main": main}
+        counts = asdict(
+            api.info(model, device=device, timeout=timeout, memory=memory, progress=report, **reading)
+        )
     sys.set_int_max_str_digits(0)  # a symbolic count may have thousands of digits
     if as_json:
         print_json(counts)
@@ -53,9 +55,13 @@ def convert(
     timeout: flags.Timeout = None,
     memory: flags.Memory = DEFAULTS.memory,
 ) -> None:
-    """Write a model in the format that OUT's extension names."""
+    """Write a model in the format that OUT's extension names, and warn of what that loses."""
     from riata import api
 
     with progress("converting the model") as report:
-        loaded = api.load(model, states=states, target=target, main=main)
-        api.convert(loaded, output, timeout=timeout, memory=memory, progress=report)
+        reading = {"states": states, "target": target, "main": main}
+        losses = api.write_converted(
+            model, output, timeout=timeout, memory=memory, progress=report, **reading
+        )
+    for loss in losses:
+        print(f"warning: {printable(loss)}", file=sys.stderr)

@@ -35,7 +35,10 @@ def sifted(
 ) -> Sifted:
     """One pass for each grouping, which gives each variable a key. Neighbours with one key move together."""
     order = np.array([manager.level_to_var(level) for level in range(manager.num_vars())], np.int64)
-    nodes, size = _table(manager, roots, order)
+    try:
+        nodes, size = _table(manager, roots, order)
+    except OSError:  # with no room for a temporary file, the order stays
+        return Sifted(order.tolist(), 1, 1)
     firsts, counters = np.zeros(len(order), np.int32), np.zeros(3, np.int64)
     slots = np.empty(4 * len(nodes), np.int32)
     sifting.link(nodes, size, firsts, counters)

@@ -15,7 +15,9 @@ from oxidd.bcdd import BCDDFunction, BCDDManager
 from riata.encodings.bdd.reordering import Reordering
 from riata.encodings.circuit.blasting import Blaster
 from riata.encodings.circuit.gates import Bit
+from riata.errors import LimitReached
 from riata.runtime.deadline import Deadline
+from riata.system import limits
 from riata.system.transition_system import System
 
 Bdd = BCDDFunction
@@ -69,14 +71,15 @@ class Space:
     def extend(self, bits: Iterable[Bit]) -> None:
         """Add at the bottom those bits that are not here yet."""
         manager = self.manager
-        for bit in bits:
-            if bit not in self.indices:
-                is_input = self.blaster.variable(bit.variable).is_input
-                added = manager.add_vars(1 if is_input else 2)
-                index = self.indices[bit] = added.start
-                self.inputs |= is_input << index
-                self.states |= (not is_input) << index
-                self.reordering.keys += [(bit.variable, index)] * len(added)
+        fresh = {bit: self.blaster.variable(bit.variable).is_input for bit in bits if bit not in self.indices}
+        if (levels := manager.num_vars() + 2 * len(fresh) - sum(fresh.values())) > limits.BDD_LEVELS:
+            raise LimitReached(f"BDDs would have {levels:,} levels, and the limit is {limits.BDD_LEVELS:,}")
+        for bit, is_input in fresh.items():
+            added = manager.add_vars(1 if is_input else 2)
+            index = self.indices[bit] = added.start
+            self.inputs |= is_input << index
+            self.states |= (not is_input) << index
+            self.reordering.keys += [(bit.variable, index)] * len(added)
         self._forwards, self._backwards = self.renaming(self.states, 0, 1), self.renaming(self.states, 1, 0)
         self._all_false = self.cube((1 << manager.num_vars()) - 1, [False] * manager.num_vars())
 

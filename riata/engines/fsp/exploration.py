@@ -15,7 +15,7 @@ from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move
 from riata.options import Options
 from riata.runtime.cores import holding
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, polling
 
 ERROR_IS_REACHABLE = "ERROR is reachable, and no violation that avoids it was found; see the safety check"
 
@@ -54,8 +54,8 @@ def forget_search(model: NetworkModel, options: Options) -> None:
 
 def moves_through(search: Search, actions: Sequence[int], states: Sequence[int] | Array) -> list[Move]:
     """The moves that reach these states of a search by these actions."""
-    vectors = search.vectors(np.array(states, np.int64)).tolist()
-    return [Move(action, tuple(vector)) for action, vector in zip(actions, vectors, strict=True)]
+    pairs = zip(actions, search.vectors(np.array(states, np.int64)), strict=True)
+    return [Move(action, tuple(vector.tolist())) for action, vector in polling(pairs)]
 
 
 def shortest_moves_to(search: Search, state: int) -> list[Move]:

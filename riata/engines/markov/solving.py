@@ -23,7 +23,9 @@ from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.kernels.graphs import bfs_distances
 from riata.kernels.markov.sparse import dependencies_first, gauss_seidel_sweep
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force
+from riata.runtime.pool import run_job
+from riata.runtime.worker import Job
 
 Solver = Callable[[Array], Array]
 
@@ -31,6 +33,8 @@ TOLERANCE = 1e-13
 _REFINEMENTS = 30
 _KRYLOV_STEPS, _KRYLOV_TOLERANCE = 1000, 1e-9
 _ALWAYS_NARROW = 500
+_ALWAYS_QUICK = 2000
+"""So many equations take about a second even if their factors are dense."""
 _HUB_DEGREE = 2000
 _PANEL = 4  # narrower than SuperLU's default, which saves time and memory on very sparse matrices
 _FACTOR_ENTRY_BYTES = 16
@@ -88,10 +92,16 @@ def _attempts(equations: Equations, memory_bytes: int, deadline: Deadline) -> It
             f"iteration did not solve {size:,} equations, and factorising them would pass the memory limit"
         )
     deadline.report(f"factorising {size:,} equations")
-    yield deadline.supervise(lambda _: _by_factorising(equations, matrix, deadline))
+    if size > _ALWAYS_QUICK and deadline.seconds < math.inf:  # SuperLU stops only with its process
+        job = Job(f"{__name__}:_by_factorising", (equations, matrix))
+        yield run_job("superlu", equations, None, lambda _: job, memory_bytes, deadline)
+    else:
+        with deadline.enforced():
+            solution = deadline.supervise(lambda _: _by_factorising(equations, matrix))
+        yield solution
 
 
-def _by_factorising(equations: Equations, matrix: sparse.csr_array, deadline: Deadline) -> Array | None:
+def _by_factorising(equations: Equations, matrix: sparse.csr_array) -> Array | None:
     """Factorises the transpose, which is the same arrays read as columns. M-matrices need no pivoting.
 
     The factors must not outlive this call: SciPy frees them only in the thread that made them.
@@ -109,7 +119,7 @@ def _by_factorising(equations: Equations, matrix: sparse.csr_array, deadline: De
         )
     except RuntimeError:  # singular to working precision
         return None
-    return _refine(equations, partial(factors.solve, trans="T"), deadline)
+    return _refine(equations, partial(factors.solve, trans="T"), in_force())
 
 
 def _sweep(rows: tuple[Array, Array, Array], order: Array, deadline: Deadline, right_side: Array) -> Array:

@@ -15,6 +15,7 @@ from typing import Any
 
 from riata.kernels.networks.tables import ERROR, TAU
 from riata.models.networks.lts import Lts
+from riata.runtime.deadline import polling
 
 _FAILED, _ENDED, _FIRST_BLOCK = range(3)
 _MOST_BITS = 2**16
@@ -32,15 +33,15 @@ def weak_blocks(system: Lts, take_bytes: Callable[[int], None]) -> list[int]:
 class _Refinement:
     def __init__(self, system: Lts, take_bytes: Callable[[int], None]) -> None:
         self._end, self._take_bytes = system.end, take_bytes
-        self._rows = [system.row(state) for state in range(system.states)]
+        self._rows = [system.row(state) for state in polling(range(system.states))]
         self._sources: list[list[int]] = [[] for _ in self._rows]
         self._tau_sources: list[list[int]] = [[] for _ in self._rows]
-        for source, row in enumerate(self._rows):
+        for source, row in polling(enumerate(self._rows)):
             for action, target in row:
                 if target != ERROR:
                     (self._tau_sources if action == TAU else self._sources)[target].append(source)
         order = TopologicalSorter(dict(enumerate(self._tau_sources))).static_order()
-        self._rank = {state: -position for position, state in enumerate(order)}
+        self._rank = {state: -position for position, state in polling(enumerate(order))}
         # Taus make sets of blocks large, which suits the bits of an integer. Both kinds of set have `|`.
         self._as_bits = any(self._tau_sources) and system.states <= _MOST_BITS
         self._signatures: dict[int, dict[int, Any]] = {ERROR: {TAU: self._only(_FAILED)}}
@@ -83,7 +84,7 @@ class _Refinement:
         A block's number stays with its other members, or with its largest part if there are none.
         """
         parts: dict[tuple[int, frozenset[Any]], list[int]] = {}
-        for state in states:
+        for state in polling(states):
             parts.setdefault((self.blocks[state], frozenset(self._signatures[state].items())), []).append(
                 state
             )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from lark import Token
 
-from riata.models.notices import NOT_UTF8
+from riata.errors import NOT_UTF8
 
 END = "$END"
 Complaint = tuple[Token, str]

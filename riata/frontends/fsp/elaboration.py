@@ -19,7 +19,7 @@ from riata.frontends.fsp.syntax import Word
 from riata.models.networks.lts import TAU_NAME, Lts, Renaming, by_prefix, matching
 from riata.models.notices import listing
 from riata.options import Options
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import in_force
 
 Definition = syntax.Process | syntax.Composite
 Unit = list[Component]
@@ -38,7 +38,7 @@ class Elaborator:
         self._declarations = declarations
         self._evaluator = declarations.evaluator
         self._units: dict[tuple[object, ...], Unit] = {}
-        self._deadline = Deadline(limits.SEQUENTIAL_SECONDS)
+        self._deadline = in_force().within(limits.SEQUENTIAL_SECONDS)
         self.undefined: dict[str, None] = {}
         """The local processes that were named but not defined, and so are ERROR."""
 
@@ -108,6 +108,7 @@ class Elaborator:
         try:
             return source if isinstance(source, Lts) else source.system(Options(device="cpu"), self._deadline)
         except LimitReached as limit:
+            in_force().check()  # the user's own limit is no fault of the model
             raise call.name.error(f"{call.name.text} is too large to stand before ';': {limit}") from None
 
     def _hidden(

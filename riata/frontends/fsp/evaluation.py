@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from riata.frontends.fsp import limits, syntax
 from riata.frontends.fsp.syntax import Label, Word
 from riata.models.notices import nearest
+from riata.runtime.deadline import POLL_EVERY, in_force
 
 Value = int | str
 Scope = Mapping[str, Value]
@@ -68,6 +69,8 @@ class Evaluator:
         self.spent = 0
 
     def spend(self, amount: int, place: Word) -> None:
+        if (self.spent + amount) // POLL_EVERY > self.spent // POLL_EVERY:
+            in_force().check()
         self.spent += amount
         if self.spent > limits.EXPANSION:
             raise place.error(f"the model unfolds to more than the limit of {limits.EXPANSION:,} labels")

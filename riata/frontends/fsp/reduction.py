@@ -11,7 +11,7 @@ from riata.frontends.fsp.bisimulation import weak_blocks
 from riata.kernels.networks.tables import ERROR, TAU
 from riata.models.networks.lts import Lts, spans
 from riata.options import Options, require_memory
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, polling
 
 _BYTES_PER_MEMBER = 100  # of a Python set or list of integers
 _BYTES_PER_TRANSITION = 300  # in Python's lists and dictionaries
@@ -91,7 +91,7 @@ def determinised(system: Lts, options: Options, deadline: Deadline) -> Lts:
     if system.is_deterministic():
         return system
     allowance = _Allowance(system, options, deadline)
-    rows = [system.row(state) for state in range(system.states)]
+    rows = [system.row(state) for state in polling(range(system.states))]
     subsets = [_closure(rows, [0])]
     if ERROR in subsets[0]:
         return Lts.from_edges(system.alphabet, 1, [(0, TAU, ERROR)])

@@ -23,7 +23,6 @@ ARITHMETIC = _POWER["<<"]
 _TEMPORAL_PREFIXES = LTL_PREFIXES | CTL_PREFIXES
 _WORD = re.compile(r"0([us]?)([bodh])(\d{0,9})_(\w+)")
 _DIGIT_BITS = {"b": 1, "o": 3, "h": 4}
-_TOO_LONG = 10**limits.NUMBER_DIGITS
 
 
 def parse_formula(source: Source) -> Node:
@@ -259,7 +258,7 @@ class ExpressionParser:
         if re.search(r"/0+$|[eE][+-]?\d{4}", self.tokens.word):
             raise self.tokens.error("this real constant divides by zero or has too large an exponent")
         value = Fraction(self.tokens.word.lstrip("fF'"))
-        if max(value.as_integer_ratio()) >= _TOO_LONG:
+        if max(value.as_integer_ratio()) >= limits.TOO_LONG:
             raise self.tokens.error(f"written out, a number has at most {limits.NUMBER_DIGITS:,} digits")
         self.tokens.take()
         return value

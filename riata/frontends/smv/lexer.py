@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-from riata.errors import InputError
+from riata.errors import NOT_UTF8, InputError
 from riata.frontends.smv.syntax import CTL_PREFIXES, LOGICS, LTL_OPERATORS, Node, Source
-from riata.models.notices import NOT_UTF8
 
 FUNCTION_ARITIES = (
     dict.fromkeys(["next", "abs", "bool", "toint", "word1", "signed", "unsigned", "sizeof", "floor"], 1)
@@ -21,7 +20,7 @@ SECTIONS = frozenset(
     ]
 )
 UNRESERVED_FUNCTIONS = frozenset(["floor", "typeof", "CONSTARRAY"])
-"""nuXmv's own, which are ordinary names in NuSMV."""
+"""nuXmv's own, which a model may also use as names."""
 RESERVED = frozenset(
     [
         *(SECTIONS | LTL_OPERATORS | CTL_PREFIXES),

@@ -69,6 +69,9 @@ class SmvModel(SystemModel):
             if terms[t].type == BOOLEAN and not terms[t].uses & (INPUT | NEXT)
         }
 
+    def definitions(self) -> list[str]:
+        return [name for name, alias in self._elaborator.hierarchy.aliases.items() if not alias.is_parameter]
+
     def warnings(self, prop: Property) -> Sequence[str]:
         ignored = self.system.compassion and prop.logic == "CTL"
         return ["CTL ignores COMPASSION constraints, as in NuSMV; LTL obeys them"] if ignored else []

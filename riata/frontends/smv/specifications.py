@@ -43,7 +43,7 @@ def specification(
     formula = formula_of(elaborator, scope, parts, temporal)
     _require_allowed(elaborator, atom_terms(formula), node, where)
     obligations = [atom for atom in atom_terms(formula) if terms[atom].uses & PARTIAL]
-    if obligations and logic == "LTL":  # NuSMV takes an implication apart here, so it masks no failure
+    if obligations and logic == "LTL":  # in NuSMV's LTL an implication masks no failure
         sides = (side for part in parts if part.op == "->" for side in part.args if side not in temporal)
         obligations += [elaborator.term(side, scope) for side in sides]
     guards = [(g, elaborator.term(g, scope)) for g in _guards(node, logic == "INVAR") if g not in temporal]

@@ -144,7 +144,12 @@ class TypedTerms:
         divisor = self.terms[args[-1]]
         may_be_zero = divisor.type.unbounded or divisor.type.low <= 0 <= divisor.type.high
         fails = op in ("/", "mod") and (divisor.value == 0 if divisor.op == "const" else may_be_zero)
-        return self._wrapped(self.partial(node, op, args, type, fails))
+        term = self._wrapped(self.partial(node, op, args, type, fails))
+        if type.unbounded and not self.terms[term].uses & ~PARTIAL:
+            value = constant_value(self.terms, term)
+            if not isinstance(value, Failure) and max(map(abs, value.as_integer_ratio())) >= limits.TOO_LONG:
+                raise node.error(f"this value has more than {limits.NUMBER_DIGITS:,} digits")
+        return term
 
     def _wrapped(self, term: int) -> int:
         type = self.terms[term].type

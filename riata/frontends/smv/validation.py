@@ -15,7 +15,7 @@ from riata.encodings.circuit.gates import ZERO
 from riata.errors import InternalError, LimitReached
 from riata.frontends.smv import limits
 from riata.frontends.smv.elaboration import Elaborator
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force, polling
 from riata.system.interpreter import Failure, Interpreter
 from riata.system.terms import PARTIAL, TRUE, subterms
 from riata.system.transition_system import show
@@ -23,6 +23,8 @@ from riata.system.transition_system import show
 Valuation = dict[tuple[int, bool], Any]
 """By variable, and by whether it is read in the next state."""
 _SHOWN_VALUES = 6
+_CONFLICTS_A_SLICE = 500
+"""Few, as this proof runs in no worker that could be killed."""
 
 
 class _Suspect(NamedTuple):
@@ -61,8 +63,9 @@ def _fault(
     search = _search_with_smt if any(term.type.unbounded for term in below) else _search_with_sat
     suspects = [_Suspect(root, excuses.get(root, TRUE)) for root in partial]
     try:
-        valuation = search(elaborator, suspects, reads, Deadline(limits.VALIDATION_SECONDS))
+        valuation = search(elaborator, suspects, reads, in_force().within(limits.VALIDATION_SECONDS))
     except LimitReached as limit:
+        in_force().check()
         raise LimitReached(f"could not show that every expression always has a value: {limit}") from None
     return None if valuation is None else _explain(elaborator, suspects, valuation)
 
@@ -79,7 +82,8 @@ def _search_with_sat(
         return None
     domains = [blaster.domain(*read) for read in reads]
     numbers = {node: number for number, node in enumerate(blaster.circuit.cone(suspects + domains), 1)}
-    with Sat(definitions(blaster.circuit, numbers, numbers)) as solver:
+    with Sat(polling(definitions(blaster.circuit, numbers, numbers))) as solver:
+        solver.conflicts_a_slice = _CONFLICTS_A_SLICE
         for domain in domains:
             solver.add_clause([signed(domain, numbers)])
         if not any(solver.satisfiable([signed(suspect, numbers)], deadline) for suspect in suspects):

@@ -1,0 +1,104 @@
+"""Keeps compiled kernels on disk, where that can be done, and never loads those of another source.
+
+Numba names a cache file after the function, and judges it by the one file that holds the function. So it
+goes stale when a callee in another file changes, or when only the index of a new version could be written.
+Here a digest of all sources that compiled code can reach is part of the name.
+
+Numba chooses the folder: that in NUMBA_CACHE_DIR, the install's own, or one in the user's cache folder.
+"""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import pickle
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import llvmlite.binding
+import numba
+
+import riata
+
+UPPER_LAYERS = frozenset(
+    {
+        "cli",
+        "server",
+        "warming",
+        "batch",
+        "api",
+        "markov",
+        "explanation",
+        "learners",
+        "portfolio",
+        "frontends",
+    }
+    | {"engines", "encodings"}
+)
+"""They hold no compiled code, and no module that does may import them, so editing them recompiles nothing."""
+
+failed_saves: list[str] = []
+"""Why code that this process compiled will have to be compiled again."""
+
+
+def cached_dispatcher(function: Any, **options: Any) -> Any:
+    """`numba.njit(function, **options)`, with a cache whose troubles cost only time."""
+    package, _, module = function.__module__.partition(".")
+    if package != "riata" or module.partition(".")[0] in UPPER_LAYERS or numba.config.DISABLE_JIT:
+        return numba.njit(function, **options)
+    renamed = FunctionType(
+        function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
+    )
+    renamed.__doc__ = function.__doc__
+    # The machines of a cluster share a folder, and Numba's index is not made for several writers.
+    processor = llvmlite.binding.get_host_cpu_name()
+    renamed.__qualname__ = f"{function.__qualname__}_{source_digest()}_{processor}"
+    try:
+        dispatcher = numba.njit(renamed, cache=True, **options)
+    except RuntimeError:
+        failed_saves.append("no cache folder can be written to; name one in NUMBA_CACHE_DIR")
+        return numba.njit(renamed, **options)
+    dispatcher.compile = functools.partial(_compile, dispatcher.compile, Path(dispatcher.stats.cache_path))
+    return dispatcher
+
+
+@functools.cache
+def source_digest() -> str:
+    digest = hashlib.sha256()
+    for part in sorted(Path(riata.__file__).parent.iterdir()):
+        if part.stem not in UPPER_LAYERS and part.name != "kernels":
+            _include(digest, part)
+    _include(digest, Path(__file__).parent)  # in an editable install it need not lie inside the package
+    return digest.hexdigest()[:16]
+
+
+def _include(digest: Any, part: Path) -> None:
+    for path in [part] if part.suffix == ".py" else sorted(part.rglob("*.py")):
+        if path.stem.isidentifier():  # an editor's lock file is no module, and may not be readable
+            digest.update(hashlib.sha256(path.read_bytes()).digest())
+
+
+def _compile(numba_compile: Callable[[Any], Any], folder: Path, signature: Any) -> Any:
+    _remove_other_versions(folder)
+    try:
+        return numba_compile(signature)
+    except (EOFError, pickle.UnpicklingError):  # a file that a crash has cut short
+        _remove(folder, lambda _: True)
+    except OSError as error:  # the dispatcher has the code all the same
+        failed_saves.append(f"{folder}: {error.strerror or error}")
+    return numba_compile(signature)
+
+
+@functools.cache
+def _remove_other_versions(folder: Path) -> None:
+    _remove(folder, lambda name: source_digest() not in name)
+
+
+def _remove(folder: Path, chosen: Callable[[str], bool]) -> None:
+    with suppress(OSError):
+        for path in folder.iterdir():
+            if path.suffix in (".nbi", ".nbc") and chosen(path.name):
+                path.unlink(missing_ok=True)

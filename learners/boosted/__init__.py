@@ -1,0 +1,1 @@
+"""Gradient-boosted trees (XGBoost, Chen and Guestrin 2016) on either feature set."""

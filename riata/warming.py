@@ -1,0 +1,147 @@
+"""Compiling every kernel ahead of its use, by putting small problems to each engine.
+
+Numba compiles one function at a time, so the groups of kernels go to worker processes.
+"""
+
+from __future__ import annotations
+
+import math
+import pkgutil
+import threading
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from importlib import import_module
+
+from numba import types
+from oxidd.bcdd import BCDDManager
+
+from riata import api, markov
+from riata.batch.many import check_many
+from riata.encodings.bdd.sifting import sifted
+from riata.errors import UnavailableError
+from riata.evidence.lassos import truth_on_lasso
+from riata.kernels import caching, compilation, graphs, product
+from riata.kernels.devices import choose_device
+from riata.kernels.graphs.frontier import Traversal, cpu_advance
+from riata.kernels.graphs.interpreter import Interpreter
+from riata.kernels.graphs.steps import STEPS, cpu_loop
+from riata.kernels.signatures import annotated_types
+from riata.logic.parser import parse
+from riata.runtime.cores import HelperThreads, all_cores
+from riata.runtime.deadline import Deadline
+from riata.runtime.supervisor import Worker
+from riata.runtime.worker import Job
+
+_STRUCTURE = "0000100100101110110122124303243"
+_PROCESSES = "P = (a -> b -> c -> P). ||S = (p[1..9]:P). assert A = []<>p[1].a  progress B = {p[1].b}"
+"""Large enough for several threads."""
+_CHAIN = {"a": {"a": 0.25, "b": 0.5, "c": 0.25}, "b": {"a": 0.5, "d": 0.5}, "c": {"c": 1}, "d": {"d": 1}}
+
+
+def warm(device: str, report: Callable[[str], None]) -> None:
+    """Raises `UnavailableError` if the code cannot be kept. On a GPU each group also runs once."""
+    _require_saved(caching.failed_saves)
+    devices = dict.fromkeys(["cpu", choose_device(device, large=True)])
+    cancel, (first, *others) = threading.Event(), GROUPS
+    _require_saved(_in_a_worker(first, "cpu", cancel))
+    report(first)
+    with HelperThreads(all_cores()) as threads:
+        groups = {
+            threads.submit(_in_a_worker, name, each, cancel): name for each in devices for name in others
+        }
+        try:
+            for done in as_completed(groups):
+                _require_saved(done.result())
+                report(groups[done])
+        finally:
+            cancel.set()
+            threads.shutdown(cancel_futures=True)
+
+
+def rehearse(group: str, device: str) -> list[str]:
+    """Returns why code was not saved, if any was not."""
+    compilation.announcement.is_due, Interpreter.seconds_left = False, 0
+    GROUPS[group](device)
+    return caching.failed_saves
+
+
+def _in_a_worker(group: str, device: str, cancel: threading.Event) -> list[str]:
+    worker = Worker()
+    try:
+        return list(
+            worker.run(Job(f"{__name__}:rehearse", (group, device)), Deadline(cancel=cancel), math.inf)
+        )
+    finally:
+        worker.kill()
+
+
+def _require_saved(failures: list[str]) -> None:
+    if failures:
+        raise UnavailableError(f"compiled kernels cannot be kept: {failures[0]}")
+
+
+def _parser(_: str) -> None:
+    parse("F p")
+
+
+def _long_formulas(device: str) -> None:
+    api.check(_STRUCTURE, "G F p", engine="compositional", device=device)
+
+
+def _batches(device: str) -> None:
+    list(check_many([(_STRUCTURE, "G F p"), (_STRUCTURE, "F q")], device=device))
+
+
+def _graphs(device: str) -> None:
+    """Some steps run only on large graphs, so all are compiled from their annotations."""
+    for package in (graphs, product):
+        for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
+            if not module.name.endswith("cuda"):
+                for value in vars(import_module(module.name)).values():
+                    if isinstance(value, Traversal):
+                        cpu_advance(value).compile(
+                            (types.int64,) * 3 + tuple(annotated_types(value.expand)[4:])
+                        )
+    for step in STEPS:
+        if not step.__module__.endswith("cuda"):
+            cpu_loop(step).compile((types.int64, types.int64, types.Tuple(annotated_types(step)[1:])))
+    api.check(_STRUCTURE, "G F p", engine="explicit", device=device)
+    api.check(_STRUCTURE, "AG EF p", logic="ctl", device=device)
+    truth_on_lasso(parse("F p"), api.load(_STRUCTURE).valuation(["p"]), 0)
+
+
+def _networks(device: str) -> None:
+    api.check_all({"format": "fsp", "text": _PROCESSES}, engine="explicit", device=device)
+
+
+def _chains(device: str) -> None:
+    chain = markov.markov_chain(_CHAIN)
+    markov.probability(chain, "F d & G (b -> X !c)")
+    markov.probability(markov.markov_chain({"a": ["b", "c"], "b": ["c", "d"]}), "F d")
+    markov.violation_curve(chain, "G !d", 5)
+    for formula in ("G !d", "G F<=3 (a U<=40 d)"):
+        markov.simulate(chain, formula, 5, seed=0)
+        markov.estimate(chain, formula, 5, runs=10, seed=0, device=device)
+
+
+def _learners(_: str) -> None:
+    api.check(_STRUCTURE, "F G q | G F !q", engine="xgboost")  # bounds leave it open, so lassos are drawn
+
+
+def _sifting(_: str) -> None:
+    manager = BCDDManager(1024, 1024, 1)
+    first, second = map(manager.var, manager.add_vars(2))
+    sifted(manager, [first & second], [[0, 1]], 1.0, Deadline())
+
+
+GROUPS = {
+    "the parser": _parser,
+    "batches": _batches,
+    "graphs and products": _graphs,
+    "long formulas": _long_formulas,
+    "learners": _learners,
+    "Markov chains": _chains,
+    "networks of processes": _networks,
+    "BDD reordering": _sifting,
+}
+"""All others need the first. The rest stand longest first, so that the cores finish together."""
