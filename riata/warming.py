@@ -12,6 +12,7 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from importlib import import_module
 
+import numpy as np
 from numba import types
 from oxidd.bcdd import BCDDManager
 
@@ -35,7 +36,7 @@ from riata.runtime.worker import Job
 _STRUCTURE = "0000100100101110110122124303243"
 _PROCESSES = "P = (a -> b -> c -> P). ||S = (p[1..9]:P). assert A = []<>p[1].a  progress B = {p[1].b}"
 """Large enough for several threads."""
-_CHAIN = {"a": {"a": 0.25, "b": 0.5, "c": 0.25}, "b": {"a": 0.5, "d": 0.5}, "c": {"c": 1}, "d": {"d": 1}}
+_CHAIN = {"a": ["a", "b", "c"], "b": ["a", "d"]}
 
 
 def warm(device: str, report: Callable[[str], None]) -> None:
@@ -107,7 +108,7 @@ def _graphs(device: str) -> None:
             cpu_loop(step).compile((types.int64, types.int64, types.Tuple(annotated_types(step)[1:])))
     api.check(_STRUCTURE, "G F p", engine="explicit", device=device)
     api.check(_STRUCTURE, "AG EF p", logic="ctl", device=device)
-    truth_on_lasso(parse("F p"), api.load(_STRUCTURE).valuation(["p"]), 0)
+    truth_on_lasso(parse("F p"), np.ones((1, 1), np.bool_), 0)
 
 
 def _networks(device: str) -> None:

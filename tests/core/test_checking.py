@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 import time
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -94,11 +95,8 @@ def test_a_deadline_stops_supervised_work_but_not_while_paused():
 
 def test_info_prints_a_count_of_any_size(cli, tmp_path):
     (tmp_path / "m.smv").write_text("MODULE main VAR w : array 0..229 of word[64];")
-    digits = sys.get_int_max_str_digits()
-    try:
-        assert json.loads(cli("info", tmp_path / "m.smv", "--json")[1])["states"] == 2 ** (230 * 64)
-    finally:
-        sys.set_int_max_str_digits(digits)
+    counts = json.loads(cli("info", tmp_path / "m.smv", "--json")[1], parse_int=Decimal)
+    assert counts["states"] == 2 ** (230 * 64)
 
 
 def test_functions_take_the_keywords_of_load(tmp_path):

@@ -116,7 +116,7 @@ def test_nusmv(text, expected):
 PRINTED = [
     (
         "INVARSPEC x < 9 LTLSPEC y < 9 SPEC x < 8",
-        ("check", 0, "x < 9.*y < 9.*x < 8"),
+        ("check --json", 0, "x < 9.*y < 9.*x < 8"),
         ("", 0, "x < 8.*y < 9.*x < 9"),
     ),
     ("SPEC a", ("check", 1, "violated"), ("", 0, "is false")),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from dataclasses import asdict
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ import typer
 
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
-from riata.cli.terminal import print_json, printable, progress, table
+from riata.cli.terminal import printable, progress, table
 
 commands = typer.Typer()
 
@@ -35,13 +36,12 @@ def info(
         counts = asdict(
             api.info(model, device=device, timeout=timeout, memory=memory, progress=report, **reading)
         )
-    sys.set_int_max_str_digits(0)  # a symbolic count may have thousands of digits
+    # A symbolic count may have more digits than Python writes of an integer.
+    digits = {name: None if count is None else str(Decimal(count)) for name, count in counts.items()}
     if as_json:
-        print_json(counts)
+        print("{" + ", ".join(f'"{name}": {count or "null"}' for name, count in digits.items()) + "}")
     else:
-        rows = [
-            [name.replace("_", " "), "not counted" if n is None else str(n)] for name, n in counts.items()
-        ]
+        rows = [[name.replace("_", " "), count or "not counted"] for name, count in digits.items()]
         print("\n".join(table(rows)))
 
 
