@@ -12,6 +12,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import pickle
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -47,7 +48,8 @@ failed_saves: list[str] = []
 def cached_dispatcher(function: Any, **options: Any) -> Any:
     """`numba.njit(function, **options)`, with a cache whose troubles cost only time."""
     package, _, module = function.__module__.partition(".")
-    if package != "riata" or module.partition(".")[0] in UPPER_LAYERS or numba.config.DISABLE_JIT:
+    is_covered = package == "riata" and module.partition(".")[0] not in UPPER_LAYERS
+    if numba.config.DISABLE_JIT or not (is_covered and _is_as_digested()):
         return numba.njit(function, **options)
     renamed = FunctionType(
         function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
@@ -67,18 +69,28 @@ def cached_dispatcher(function: Any, **options: Any) -> Any:
 
 @functools.cache
 def source_digest() -> str:
-    digest = hashlib.sha256()
-    for part in sorted(Path(riata.__file__).parent.iterdir()):
-        if part.stem not in UPPER_LAYERS and part.name != "kernels":
-            _include(digest, part)
-    _include(digest, Path(__file__).parent)  # in an editable install it need not lie inside the package
-    return digest.hexdigest()[:16]
+    versions = f"{numba.__version__} {llvmlite.__version__}".encode()
+    files = (hashlib.sha256(path.read_bytes()).digest() for path in _sources())
+    return hashlib.sha256(b"".join([versions, *files])).hexdigest()[:16]
 
 
-def _include(digest: Any, part: Path) -> None:
-    for path in [part] if part.suffix == ".py" else sorted(part.rglob("*.py")):
-        if path.stem.isidentifier():  # an editor's lock file is no module, and may not be readable
-            digest.update(hashlib.sha256(path.read_bytes()).digest())
+@functools.cache
+def _sources() -> list[Path]:
+    parts = sorted(Path(riata.__file__).parent.iterdir())
+    parts = [part for part in parts if part.stem not in UPPER_LAYERS and part.name != "kernels"]
+    parts.append(Path(__file__).parent)  # in an editable install it need not lie inside the package
+    paths = (
+        path for part in parts for path in ([part] if part.suffix == ".py" else sorted(part.rglob("*.py")))
+    )
+    # An editor's lock file is no module, and may not be readable.
+    return [path for path in paths if path.stem.isidentifier()]
+
+
+def _is_as_digested() -> bool:
+    """After an upgrade or a checkout under a running process, its modules are of no one version."""
+    with suppress(OSError):
+        return not any(riata.imported_at < path.stat().st_ctime <= time.time() for path in _sources())
+    return False
 
 
 def _compile(numba_compile: Callable[[Any], Any], folder: Path, signature: Any) -> Any:

@@ -3,10 +3,13 @@
 Names are imported on first use, so that each part loads only the libraries that it needs.
 """
 
+import time
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.1.0"
+imported_at = time.time()
+"""For the cache of kernels, which must know if a source has changed since."""
 
 _HOMES = {
     "riata.api": ["check", "check_all", "convert", "info", "load"],

@@ -54,20 +54,20 @@ def check_all(
     patterns = [property] if isinstance(property, str | int) else property
     texts = _texts(formulas)
     try:
-        loaded, asked, settings = read_questions(
+        loaded, asked, spent = read_questions(
             model, texts, settings, None if patterns is None else list(map(str, patterns)), **reading
         )
     except LimitReached as limit:
         return unread(texts, settings, limit)
-    results = dict(filter(None, check_each(loaded, asked, settings)))
+    results = dict(filter(None, check_each(loaded, asked, settings, spent)))
     return [results[number] for number in range(len(asked))]
 
 
 def info(model: Any, **options: Any) -> ModelInfo:
     """Count the reachable states, transitions and dead ends."""
     settings, reading = _split(options)
-    loaded, settings = formats.load_in_time(model, settings, **reading)
-    with _deadline(settings).enforced() as deadline:
+    loaded, deadline = formats.load_in_time(model, settings, **reading)
+    with deadline.enforced():
         return loaded.info(settings, deadline)
 
 
@@ -81,28 +81,29 @@ def write_converted(model: Any, path: Path, **options: Any) -> list[str]:
     """`convert`, which returns what was lost."""
     settings, reading = _split(options)
     save = formats.writer(path)
-    loaded, settings = formats.load_in_time(model, settings, **reading)
-    with _deadline(settings).enforced() as deadline:
+    loaded, deadline = formats.load_in_time(model, settings, **reading)
+    with deadline.enforced():
         kripke = loaded.to_kripke(settings, deadline)
     lost: list[str] = resolve("riata.frontends.losses:losses")(loaded, kripke, path, settings)
     is_file = isinstance(model, str | os.PathLike) and os.path.exists(model) and os.path.exists(path)
     if lost and is_file and path.samefile(model):
         raise InputError(f"the output would overwrite the model, and {lost[0]}", str(path))
-    save(kripke)
+    with deadline.enforced():
+        save(kripke, deadline)
     return lost
 
 
 def read_questions(
     model: Any, formulas: Sequence[str] | None, options: Options, patterns: list[str] | None, **reading: Any
-) -> tuple[Model, Sequence[Property], Options]:
-    """The model, what is asked of it, and the options with the time that reading has left."""
+) -> tuple[Model, Sequence[Property], float]:
+    """The model, what is asked of it, and the seconds that reading has spent of the time limit."""
 
     def read() -> tuple[Model, Sequence[Property]]:
         loaded = load(model, **reading)
         return loaded, properties(loaded, formulas, options, patterns)
 
-    (loaded, asked), timeout = read_in_time(read, options.timeout, isinstance(model, Model))
-    return loaded, asked, options if timeout == options.timeout else replace(options, timeout=timeout)
+    (loaded, asked), spent = read_in_time(read, options.timeout, isinstance(model, Model))
+    return loaded, asked, spent
 
 
 def unread(formulas: Sequence[str] | None, options: Options, limit: LimitReached) -> list[Result]:
@@ -138,14 +139,18 @@ def properties(
 
 
 def check_each(
-    model: Model, asked: Sequence[Property], options: Options
+    model: Model, asked: Sequence[Property], options: Options, spent: float = 0.0
 ) -> Generator[tuple[int, Result] | None, None, None]:
-    """Check side by side. Yield each property's place and result as it arrives, and None while waiting."""
+    """Check side by side. Yield each property's place and result as it arrives, and None while waiting.
+
+    The seconds already `spent` count against the properties that start before any has ended.
+    """
 
     def check_one(number: int, cancel: threading.Event) -> Result:
-        return check_property(
-            model, asked[number], options, Deadline(options.timeout, options.progress, cancel)
-        )
+        nonlocal spent
+        deadline = Deadline(options.timeout, options.progress, cancel, spent=spent)
+        result, spent = check_property(model, asked[number], options, deadline), 0.0
+        return result
 
     cores = Cores(options.jobs)
     first = [number for number, prop in enumerate(asked) if prop.logic in STANDING]
@@ -160,7 +165,7 @@ def check_property(
 ) -> Result:
     if options.device == "cuda":
         resolve("riata.kernels.devices:choose_device")(options.device, large=True)
-    deadline = deadline or _deadline(options)
+    deadline = deadline or Deadline(options.timeout, options.progress)
     answer = replace(checking.check(model, prop, options, deadline), seconds=deadline.elapsed)
     if options.explain and answer.holds:
         with deadline.enforced():
@@ -173,10 +178,6 @@ def _split(keywords: dict[str, Any]) -> tuple[Options, dict[str, Any]]:
     """The options of the check, and the keywords for `load`."""
     reading = {name: keywords.pop(name, None) for name in ("states", "target", "main")}
     return Options(**keywords), reading
-
-
-def _deadline(options: Options) -> Deadline:
-    return Deadline(options.timeout, options.progress)
 
 
 def _texts(formulas: Iterable[str | Formula] | None) -> list[str] | None:

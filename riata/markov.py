@@ -138,7 +138,8 @@ class _Question:
     """A chain and a formula that have been read, with the clock running."""
 
     def __init__(self, source: Any, formula: str | Formula, options: dict[str, Any]) -> None:
-        model, self.options = formats.load_in_time(source, Options(**options))
+        self.options = Options(**options)
+        model, self.deadline = formats.load_in_time(source, self.options)
         if not isinstance(model, Kripke):
             raise InputError(
                 f"an {model.kind.upper()} model is not a Markov chain. Write its states out with "
@@ -158,7 +159,6 @@ class _Question:
         )
         assert self.property.formula is not None
         self.formula = self.property.formula
-        self.deadline = Deadline(self.options.timeout, self.options.progress)
         self.budget = self.options.memory_bytes, self.deadline
         self.chain = Chain.of(model)
 

@@ -20,7 +20,8 @@ _ORDER_SECONDS = 0.5
 
 
 class Verdicts:
-    def __init__(self, model: Model, properties: Sequence[Property], options: Options) -> None:
+    def __init__(self, model: Model, properties: Sequence[Property], spent: float, options: Options) -> None:
+        self._spent = spent
         self._model, self._properties, self._options = model, properties, options
         self._found: dict[int, Result] = {}
         self._unprinted: dict[int, float] = {}
@@ -45,7 +46,7 @@ class Verdicts:
         """Whatever ends it, the verdicts so far are kept and printed."""
         options = replace(self._options, progress=self._show)
         try:
-            with closing(api.check_each(self._model, self._properties, options)) as arrivals:
+            with closing(api.check_each(self._model, self._properties, options, self._spent)) as arrivals:
                 while len(self._found) < len(self._properties):
                     self._wait(arrivals)
                     self._print(self._due(), printing)

@@ -13,6 +13,7 @@ from riata.errors import InputError
 from riata.files import read_text, replacing
 from riata.models.model import Model, Reading
 from riata.options import Options
+from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.runtime.reading import read_in_time
 
@@ -72,10 +73,10 @@ def load(
     return from_value(model, reading)
 
 
-def load_in_time(model: Any, options: Options, **reading: Any) -> tuple[Model, Options]:
-    """`load` under the time limit, and the options with the time that is left."""
-    loaded, timeout = read_in_time(partial(load, model, **reading), options.timeout, isinstance(model, Model))
-    return loaded, replace(options, timeout=timeout)
+def load_in_time(model: Any, options: Options, **reading: Any) -> tuple[Model, Deadline]:
+    """`load` under the time limit, and the deadline for the work on the model."""
+    loaded, spent = read_in_time(partial(load, model, **reading), options.timeout, isinstance(model, Model))
+    return loaded, Deadline(options.timeout, options.progress, spent=spent)
 
 
 def from_value(value: Any, reading: Reading | None = None) -> Model:
@@ -122,9 +123,15 @@ def writer(path: Path) -> Any:
     """The function that saves a Kripke structure at `path`, whole or not at all."""
     write = resolve(f"riata.frontends.{format_of(path, 'write').write}")
 
-    def save(model: Model) -> None:
+    def write_unless_late(model: Model, scratch: Path, deadline: Deadline) -> None:
+        write(model, scratch)
+        if deadline.expired:  # nobody may be left to remove it
+            scratch.unlink(missing_ok=True)
+            raise deadline.limit()
+
+    def save(model: Model, deadline: Deadline) -> None:
         with replacing(path) as scratch:
-            write(model, scratch)
+            deadline.abandoning(partial(write_unless_late, model, scratch, deadline))
 
     return save
 

@@ -100,12 +100,14 @@ class Deadline:
         seconds: float | None = None,
         progress: Callable[[str], None] | None = None,
         cancel: threading.Event | None = None,
+        *,
+        spent: float = 0.0,
     ) -> None:
         self._cancels: tuple[threading.Event, ...] = () if cancel is None else (cancel,)
         self.seconds = math.inf if seconds is None else seconds
         self._progress = progress
         self._clock = clock.own()
-        self._started = self._clock.now()
+        self._started = self._clock.now() - spent
 
     @property
     def elapsed(self) -> float:
@@ -144,11 +146,11 @@ class Deadline:
         return later
 
     @contextmanager
-    def enforced(self) -> Iterator[Deadline]:
+    def enforced(self) -> Iterator[None]:
         """Make this the deadline `in_force` for the calling thread and its helpers."""
         token = _in_force.set(self)
         try:
-            yield self
+            yield
         finally:
             _in_force.reset(token)
 
@@ -183,6 +185,8 @@ class Deadline:
 
         That suits only work which changes nothing shared, and which is short or polls now and then.
         """
+        if self.seconds == math.inf:
+            return work()
         if not (outcome := self._wait_for(work)).done():
             raise self.limit()
         return outcome.result()

@@ -11,24 +11,21 @@ from riata.runtime.deadline import Deadline
 T = TypeVar("T")
 _FREE_SECONDS = 0.5
 """So that a very short limit is left whole for the check of a small model."""
-_LEAST_SECONDS = 0.001
 
 
-def read_in_time(
-    read: Callable[[], T], timeout: float | None, is_shared: bool = False
-) -> tuple[T, float | None]:
-    """What `read` returns, and what is left of the time limit for the work that follows.
+def read_in_time(read: Callable[[], T], timeout: float | None, is_shared: bool = False) -> tuple[T, float]:
+    """What `read` returns, and the seconds that count as spent of the limit of the work that follows.
 
     Reading that `is_shared` changes a model that others hold, so it is not left running at the limit.
     """
     if timeout is None:
-        return read(), None
-    deadline = Deadline(timeout + _FREE_SECONDS)
+        return read(), 0.0
+    deadline = Deadline(timeout, spent=-_FREE_SECONDS)
     try:
         with deadline.enforced():
             value = read() if is_shared else deadline.abandoning(read)
     except LimitReached:
         if deadline.expired:
-            raise LimitReached(f"{Deadline(timeout).limit()} while the input was being read") from None
+            raise LimitReached(f"{deadline.limit()} while the input was being read") from None
         raise
-    return value, min(timeout, max(deadline.remaining, _LEAST_SECONDS))
+    return value, max(0.0, deadline.elapsed)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from riata.errors import InputError
+from riata.runtime.deadline import POLL_EVERY, in_force
 from riata.system import limits
 from riata.system.types import BOOLEAN, Type, enumeration
 
@@ -46,6 +47,8 @@ class Terms(list[Term]):
             if number >= limits.TERMS:
                 raise InputError(f"the model expands to more than the limit of {limits.TERMS:,} operators")
             self.append(term)
+            if not len(self) % POLL_EVERY:
+                in_force().check()
         return number
 
     def include(

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import riata
+from riata import api
 from riata.runtime.deadline import POLL_EVERY, Deadline, polling
 
 LIMIT, LATE = 0.2, 4.0
@@ -18,6 +19,8 @@ OPEN_CASE = (
 )
 SAT_PROOF = OPEN_CASE.format("word[48]", "(a + b) * a = a * a + b * a")
 SMT_PROOF = OPEN_CASE.format("integer", "a * a * a + b * b * b * b * b != 1000003 * a * b + 7")
+WRITES = "MODULE main VAR i : 0..20000; t0 : array 0..20000 of boolean; x : boolean; DEFINE "
+WRITES += "".join(f"t{n + 1} := WRITE(t{n}, i, x);" for n in range(30))
 SEQUENCE = "T = (a -> b -> c -> END). ||C = (p[1..14]:T). P = C; STOP. ||D = (P)."
 UNFOLDING = "P = Q[0][0], Q[i:0..600][j:0..600] = (a -> Q[(i+1)%601][j] | b -> Q[i][(j+1)%601])."
 FAR_DEADLOCK = """C = Q[0], Q[i:0..699] = (when (i < 699) a -> Q[i+1] | when (i == 699) t -> Q[0]).
@@ -64,7 +67,28 @@ def test_reading(cli, tmp_path, name, text):
     assert cli("info", tmp_path / name, "--timeout", LIMIT)[0] == 3
 
 
-@pytest.mark.parametrize(("kind", "text"), [("smv", SAT_PROOF), ("fsp", UNFOLDING)], ids=["smv", "fsp"])
+def test_writing(tmp_path):
+    states = np.arange(400_000)
+    with pytest.raises(riata.LimitReached, match="time limit"):
+        riata.convert(
+            riata.Kripke(np.append(states, len(states)), states, [0], {}), tmp_path / "m.yaml", timeout=LIMIT
+        )
+    assert not (tmp_path / "m.yaml").exists()
+
+
+def test_time_spent_reading_counts_once_and_the_limit_keeps_its_name():
+    model, options = riata.load(DIGITS), riata.Options(timeout=30, jobs=1)
+    first, second = dict(
+        api.check_each(model, api.properties(model, ["F p"] * 2, options), options, spent=30)
+    ).values()
+    assert (first.reason, second.exact) == ("the time limit of 30 s was reached", True)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("smv", SAT_PROOF), ("smv", SAT_PROOF.replace("48", "1024")), ("smv", WRITES), ("fsp", UNFOLDING)],
+    ids=["solving", "gates", "terms", "fsp"],
+)
 def test_rows_wait_once_for_a_model_that_cannot_be_read_in_time(kind, text):
     results = riata.check_many([({"format": kind, "text": text}, "x")] * 20, timeout=LIMIT)
     assert {(result.verdict, result.formula) for result in results} == {("unknown", "x")}

@@ -61,6 +61,13 @@ def test_a_failed_write_costs_no_run_and_leaves_no_older_code(install):
     assert [install.run(), install.run()] == [(21, 0), (21, 1)]
 
 
+def test_a_source_that_changes_under_a_process_poisons_no_later_one(install):
+    edit = "import riata.kernels.lassos, pathlib; pathlib.Path('riata/kernels/sample.py').write_text({!r});"
+    assert install.run(edit.format(KERNEL.replace("return DOCUMENT_DEPTH", "return 7"))) == (7, 0)
+    (install.folder / "riata/kernels/sample.py").write_text(KERNEL)
+    assert install.run() == (20, 0)
+
+
 def test_a_damaged_file_is_compiled_again(install):
     install.run()
     for path in install.cache.glob("*.nbc"):

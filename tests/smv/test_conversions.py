@@ -70,6 +70,13 @@ def test_a_wide_word_is_its_true_integer(smv, engine, unbounded):
         (FIXED + f"DEFINE k := {OVERFLOWS}; INVARSPEC k & toint(w) > 9 INVARSPEC k", [True, False]),
         (FIXED + f"INVARSPEC {OVERFLOWS} ASSIGN y := min(toint(w), 2); INVARSPEC y = 2", [True, True]),
         (FIXED + f"VAR s : m(toint(w)); INVARSPEC {OVERFLOWS} MODULE m(p) INVAR p > 0", [True]),
+        (FIXED + "INVARSPEC toint(w) < 9 | x * 1000000000 < 2100000000", [False]),
+        (FIXED + "ASSIGN b := toint(w) > 9 & x * 2000000000 > 2147483647; INVARSPEC !b", [False]),
+        ("VAR z : {-2147483648, 1}; INVARSPEC z - 5 > -9", [False]),
+        (
+            "VAR t : array -2..2 of boolean; s : signed word[2]; INVARSPEC s = -0sd2_2 -> t[s] = t[-0sd2_2]",
+            [True],
+        ),
         ("VAR z : {1, 4000000000}; INVARSPEC z + 0 < 9", [False]),
         ("VAR z : -2147483648..2147483647; INVARSPEC z + 1 > z", [True]),
         ("VAR z : 0..100000000000000000000; INVARSPEC z < 100000000000000000000", [False]),
@@ -87,6 +94,13 @@ def test_a_later_formula_changes_no_other(smv):
     model = smv(WIDE + "DEFINE twice := toint(w) * 2;")
     formulas = ["G twice < 9", f"G {OVERFLOWS}", "G 2000000000 * 4 = twice", f"G {OVERFLOWS}"]
     assert verdicts(model, formulas=formulas) == [False, False, True, False]
+
+
+def test_a_wide_word_in_one_formula_excuses_no_overflow_in_the_next(smv):
+    model = smv("VAR t : array 1..2 of boolean; w : word[32];")
+    assert riata.check(model, "G toint(w) >= 0").holds
+    with pytest.raises(riata.InputError, match="index 0"):
+        riata.check(model, "G t[2000000000 * 2 / 2000000000] = t[2]")
 
 
 def test_numbers_without_a_width_are_left_to_smt(smv):

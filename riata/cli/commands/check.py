@@ -101,7 +101,9 @@ def check(
     try:
         with progress("reading the model"):
             reading = {"states": states, "target": target, "main": main}
-            verdicts = Verdicts(*api.read_questions(model, formulas or None, options, patterns, **reading))
+            verdicts = Verdicts(
+                *api.read_questions(model, formulas or None, options, patterns, **reading), options
+            )
     except LimitReached as limit:
         report(api.unread(formulas, options, limit))
         raise

@@ -10,7 +10,6 @@ from riata.cli import flags
 from riata.cli.flags import DEFAULTS
 from riata.cli.terminal import print_json, printable, progress, table
 from riata.errors import InputError
-from riata.options import Options
 
 if TYPE_CHECKING:
     from riata.markov import Estimate, Probability, Run, ViolationCurve
@@ -38,11 +37,12 @@ def probability(
 ) -> None:
     """Compute the probability that a random run of a Markov chain satisfies a formula."""
     from riata import markov
+    from riata.frontends import formats
 
     formula = _the_formula(formulas)
     answer: Probability | ViolationCurve
     with progress("computing the probability") as report:
-        chain, timeout = _load(model, states, timeout)
+        chain = formats.with_states(model, states)
         options: dict[str, Any] = {"timeout": timeout, "memory": memory, "progress": report}
         if steps is None:
             answer = markov.probability(chain, formula, **options)
@@ -77,13 +77,14 @@ def simulate(
 ) -> None:
     """Show a random run of a Markov chain up to a violation, or estimate the chance of one from many runs."""
     from riata import markov
+    from riata.frontends import formats
 
     sampling = {"runs": runs, "error": error, "confidence": confidence}
     given: dict[str, Any] = {name: value for name, value in sampling.items() if value is not None}
     formula = _the_formula(formulas) if formulas or given else None
     answer: Estimate | Run
     with progress("simulating") as report:
-        chain, timeout = _load(model, states, timeout)
+        chain = formats.with_states(model, states)
         options: dict[str, Any] = {"device": device, "timeout": timeout, "memory": memory, "progress": report}
         if formula is not None and given:
             answer = markov.estimate(chain, formula, steps, seed=seed, **given, **options)
@@ -99,14 +100,6 @@ def simulate(
         ]
         print("\n".join(table([("step", "state", "labels"), *rows])))
         _print_summary(answer, f"seed {answer.seed}")
-
-
-def _load(model: str, states: int | None, timeout: float | None) -> tuple[Any, float | None]:
-    """The chain, and the time that is left."""
-    from riata.frontends import formats
-
-    chain, options = formats.load_in_time(model, Options(timeout=timeout), states=states)
-    return chain, options.timeout
 
 
 def _the_formula(formulas: list[str] | None) -> str:

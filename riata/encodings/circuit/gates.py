@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from riata.errors import LimitReached
+from riata.runtime.deadline import POLL_EVERY, in_force
 from riata.system import limits
 
 ZERO, ONE = 0, 1
@@ -106,4 +107,6 @@ class Circuit:
                 del self._literals[operands]
                 raise LimitReached(f"the model needs more than the limit of {limits.GATES:,} logic gates")
             self.gates.append(operands)
+            if not len(self.gates) % POLL_EVERY:
+                in_force().check()
         return literal

@@ -158,6 +158,9 @@ class Declarations:
                 values = tuple(member.value for member in declared.args)
                 if len(set(values)) < len(values):
                     raise declared.error("this enumeration lists a value twice")
+                elaborator.has_widened |= (
+                    types.MACHINE_INTEGER.low in values
+                )  # NuSMV cannot read that literal
                 return Variable(name, types.enumeration(values), values=values)
             case "instance" if declared.value in ("integer", "real") and not declared.args:
                 return Variable(name, types.INTEGER if declared.value == "integer" else types.REAL)

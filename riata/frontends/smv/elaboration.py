@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import NamedTuple, TypeVar, cast
 
 from riata.errors import InputError
 from riata.frontends.smv import limits
@@ -39,21 +40,20 @@ class Elaborator:
         """Variables, their arrays and `running`, by full name."""
         self.has_widened = False
         """Whether any expression so far needed true integers."""
-        self._caches: dict[bool, dict[tuple[Node | str, Instance, bool], Value]] = {True: {}, False: {}}
-        """With and without wrapping, since one DEFINE may be read both ways."""
-        self._known = self._caches[self.rules.wraps]
+        self._caches: dict[tuple[bool, bool], dict[tuple[Node | str, Instance, bool], Value]] = {}
+        """For each way of reading integers, since one DEFINE may be read in several."""
+        self._known = self._caches.setdefault((True, False), {})
         """By node, but a plain name by its text: most of a large file is the same few names."""
         self._open: set[tuple[str, str]] = set()
 
-    def set_wrapping(self, wraps: bool) -> None:
-        self.rules.wraps, self._known = wraps, self._caches[wraps]
+    def set_wrapping(self, wraps: bool, skips_wide_words: bool = False) -> None:
+        self.rules.wraps, self.rules.skips_wide_words = wraps, skips_wide_words
+        self._known = self._caches.setdefault((wraps, skips_wide_words), {})
 
     def value(self, node: Node, scope: Instance, where: str = "here") -> Value:
         """`where` names the place for the error if a temporal operator stands in it."""
         known = self._known.get((node.value if node.op == "name" else node, scope, False))
-        if known is not None and self.rules.wide_word is None:
-            return known
-        return self._run(lambda: self._value(node, scope, False, where))
+        return self._run(lambda: self._value(node, scope, False, where)) if known is None else known
 
     def term(self, node: Node, scope: Instance) -> int:
         return _scalar(self.value(node, scope), node)
@@ -91,35 +91,28 @@ class Elaborator:
 
     def _run(self, start: Callable[[], Call[T]]) -> T:
         """Nothing wraps in an expression with a wide number, so meeting one starts the work again."""
-        if not self.rules.wraps:
+        with suppress(WideNumber):
             return run(start())
-        try:
-            if not self._reads_wide_word(result := run(start())):
-                return result
-        except WideNumber:
-            pass
-        except InputError:
-            if self.rules.wide_word is None:  # or else that stand-in may be to blame
-                raise
+        # NuSMV takes `toint` of a wide word behind a guard that is never true, and wraps all around it.
+        # A guard that is only so because it wraps does not count.
+        with suppress(WideNumber, InputError):
+            wrapped = self._run_as(start, True, skips_wide_words=True)
+            if isinstance(wrapped, int | ArrayValue):
+                from riata.frontends.smv.validation import require_defined  # which imports this module
+
+                exact = cast(Value, self._run_as(start, False, skips_wide_words=True))
+                require_defined(self, [*scalars(wrapped), *scalars(exact)])
+                return wrapped
         self.has_widened = True
+        return self._run_as(start, False)
+
+    def _run_as(self, start: Callable[[], Call[T]], wraps: bool, skips_wide_words: bool = False) -> T:
         self._open.clear()
-        self.set_wrapping(False)
+        self.set_wrapping(wraps, skips_wide_words)
         try:
             return run(start())
         finally:
             self.set_wrapping(True)
-
-    def _reads_wide_word(self, result: object) -> bool:
-        """NuSMV takes `toint` of a wide word under a guard that is never true, and wraps all around it."""
-        if not isinstance(result, int | ArrayValue) or not self.rules.has_wide_word(scalars(result)):
-            return False
-        from riata.frontends.smv.validation import require_defined  # which imports this module
-
-        try:
-            require_defined(self, scalars(result))
-        except InputError:
-            return True
-        return False
 
     def _value(self, node: Node, scope: Instance, shifted: bool, where: str) -> Call[Value]:
         """`shifted` is true inside `next`."""
@@ -205,9 +198,8 @@ class Elaborator:
             elements = dict(enumerate(array.elements, array.low))
             if known is not None and known % span in elements:
                 return elements[known % span]
-            if span - 1 in elements:
-                moved = (elements[k + span if type.low <= k < 0 else k] for k in elements)
-                array = array._replace(elements=tuple(moved))
+            moved = (elements.get(k + span, own) if type.low <= k < 0 else own for k, own in elements.items())
+            array = array._replace(elements=tuple(moved))
         return self._select(array, number, node)
 
     def _select(self, array: ArrayValue, index: int, node: Node) -> Value:

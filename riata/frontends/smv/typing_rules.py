@@ -9,7 +9,7 @@ from riata.frontends.smv import limits
 from riata.frontends.smv.syntax import CONNECTIVES, Node
 from riata.system import types
 from riata.system.interpreter import Failure, constant_value, wrap
-from riata.system.terms import FALSE, PARTIAL, TRUE, Terms, subterms
+from riata.system.terms import FALSE, PARTIAL, TRUE, Terms
 from riata.system.types import BOOLEAN, MACHINE_INTEGER, Type
 
 _ARITHMETIC = frozenset(["+", "-", "*", "/", "mod", "neg", "abs", "min", "max"])
@@ -36,8 +36,8 @@ class TypedTerms:
         self.terms = terms
         self.wraps = True
         """Integers wrap at 32 bits as in NuSMV, unless the model or the expression has a wide number."""
-        self.wide_word: int | None = None
-        """Stands in for `toint` of a word beyond 32 bits where integers wrap. It never has a value."""
+        self.skips_wide_words = False
+        """`toint` of a word beyond 32 bits then has no value, which shows whether anything reads it."""
         self.origins: dict[int, Node] = {}
         """Where each term that can itself fail was written."""
 
@@ -66,11 +66,6 @@ class TypedTerms:
         value = constant_value(self.terms, term) if self.terms[term].uses in (0, PARTIAL) else None
         return None if isinstance(value, Failure) else value
 
-    def has_wide_word(self, roots: Sequence[int]) -> bool:
-        if self.wide_word is None or not self.wraps:
-            return False
-        return self.wide_word in subterms(self.terms, roots, enter=lambda term: term.uses & PARTIAL)
-
     def as_integer(self, term: int) -> int:
         """The true value of a word of any width, or an integer as it is."""
         type = self.terms[term].type
@@ -92,8 +87,6 @@ class TypedTerms:
     def apply(self, op: str, args: list[int], node: Node) -> int:
         operands = [self.terms[term].type for term in args]
         if op in CONNECTIVES and operands[0] == operands[-1] == BOOLEAN:
-            if op == "->" and self.has_wide_word(args):  # NuSMV reads both sides, so neither hides it
-                return self.terms.add("<=", [self.apply("toint", [side], node) for side in args])
             return self.terms.add(op, args)
         takes_sets = op in ("case", "set", "union", "in")
         term = (
@@ -221,11 +214,12 @@ class TypedTerms:
                     raise node.error("extend cannot take bits away; resize can")
                 return add("narrow" if left.signed and type.width < left.width else "cast", args[:1], type)
             case "toint":
-                if not self.wraps or MACHINE_INTEGER.spans(left):
-                    return self.as_integer(args[0])
-                zero = self.terms.constant(0)
-                self.wide_word = self.partial(node, "case", [FALSE, zero], self.terms[zero].type, True, op)
-                return self.wide_word
+                if not MACHINE_INTEGER.spans(left):
+                    if self.skips_wide_words:
+                        zero = self.terms.constant(0)
+                        return self.partial(node, "case", [FALSE, zero], self.terms[zero].type, True, op)
+                    self._require_true_integers()
+                return self.as_integer(args[0])
             case "bool" if left.width == 1:
                 return add("!=", [args[0], self._word_constant(0, left)])
             case "sizeof":
