@@ -36,8 +36,9 @@ UPPER_LAYERS = frozenset(
         "learners",
         "portfolio",
         "frontends",
+        "engines",
+        "encodings",
     }
-    | {"engines", "encodings"}
 )
 """They hold no compiled code, and no module that does may import them, so editing them recompiles nothing."""
 

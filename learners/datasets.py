@@ -91,8 +91,7 @@ def _example(row: Any, family: str, load: Callable[[str], Model]) -> Example:
     if not isinstance(row.get("holds"), bool):
         raise InputError(f'"holds" must be true or false, not {json.dumps(row.get("holds"))[:40]}')
     source = formats.with_states(row["model"], row.get("states"))
-    is_path = isinstance(source, str) and not formats.is_digit_string(source)
-    model = load(source) if is_path else formats.from_value(source)
+    model = load(source) if formats.is_path(source) else formats.from_value(source)
     if not isinstance(model, Kripke):
         raise InputError("the model must be a Kripke structure")
     return Example(model, parse(row["formula"], model.atoms), row["holds"], str(row.get("family", family)))

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from riata.errors import InputError, LimitReached
+from riata.files import is_same_file
 from riata.frontends import formats
 from riata.logic.formula import Formula
 from riata.models.model import Model, Property
@@ -85,8 +86,7 @@ def write_converted(model: Any, path: Path, **options: Any) -> list[str]:
     with deadline.enforced():
         kripke = loaded.to_kripke(settings, deadline)
     lost: list[str] = resolve("riata.frontends.losses:losses")(loaded, kripke, path, settings)
-    is_file = isinstance(model, str | os.PathLike) and os.path.exists(model) and os.path.exists(path)
-    if lost and is_file and path.samefile(model):
+    if lost and formats.is_path(model) and is_same_file(path, model):
         raise InputError(f"the output would overwrite the model, and {lost[0]}", str(path))
     with deadline.enforced():
         save(kripke, deadline)

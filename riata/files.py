@@ -41,6 +41,10 @@ def located(name: str | os.PathLike[str], folder: Path) -> Path:
     return beside if os.path.exists(beside) or not os.path.exists(name) else Path(name).absolute()
 
 
+def is_same_file(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
+    return os.path.exists(one) and os.path.exists(other) and Path(one).samefile(other)
+
+
 def require_writable(path: Path) -> None:
     """Refuse before some long work a file that its result could not be saved in."""
     with file_errors(path, "write"):

@@ -19,7 +19,7 @@ from riata.batch.many import workers_for
 from riata.batch.rows import Record, open_rows
 from riata.batch.summary import Summary
 from riata.errors import InputError
-from riata.files import file_errors
+from riata.files import file_errors, is_same_file
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -38,7 +38,7 @@ def check_file(
         raise InputError("--resume needs the results file: give -o")
     summary = Summary()
     with open_rows(problems) as rows, workers_for(job, scheduler) as workers:
-        if results and results.exists() and results.samefile(problems):
+        if results and is_same_file(results, problems):
             raise InputError("the results would overwrite the problems", str(results))
         with _output(problems, results, job, resume, summary) as (write, journal):
             on_file = journal.note if journal else lambda _: None

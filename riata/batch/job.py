@@ -49,9 +49,7 @@ class Job:
         """A row's model with a JSON string decoded, and a path made absolute."""
         if isinstance(model, bytes) and model.startswith(b'"'):
             model = json_format.decode(model.decode())
-        if isinstance(model, os.PathLike) or (isinstance(model, str) and not formats.is_digit_string(model)):
-            return located(model, self.folder)
-        return model
+        return located(model, self.folder) if formats.is_path(model) else model
 
     def load(self, source: Any) -> Model:
         if not isinstance(source, bytes | Path):
@@ -65,9 +63,8 @@ class Job:
         return loaded
 
     def property_of(self, model: Model, problem: Problem) -> Property:
-        return read_in_time(partial(self._property_of, model, problem), self.options.timeout, is_shared=True)[
-            0
-        ]
+        read = partial(self._property_of, model, problem)
+        return read_in_time(read, self.options.timeout, is_shared=True)[0]
 
     def _property_of(self, model: Model, problem: Problem) -> Property:
         if not isinstance(problem.formula, OwnProperty):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -16,7 +15,7 @@ from riata.results import Result
 
 def require_writable(path: Path, model: Path) -> None:
     """Before the work, which a report that cannot be saved would waste."""
-    if os.path.exists(path) and os.path.exists(model) and path.samefile(model):
+    if files.is_same_file(path, model):
         raise InputError("the report would overwrite the model", str(path))
     files.require_writable(path)
 

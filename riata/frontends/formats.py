@@ -58,12 +58,16 @@ def is_digit_string(text: str) -> bool:
     return text.strip().isascii() and text.strip().isdigit()
 
 
+def is_path(model: Any) -> bool:
+    return isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model))
+
+
 def load(
     model: Any, *, states: int | None = None, target: str | None = None, main: str | None = None
 ) -> Model:
     """A model from a path, or from anything that `from_value` takes."""
     reading = Reading(states=states, target=target, main=main)
-    if isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model)):
+    if is_path(model):
         path = Path(model)
         entry = format_of(path, "read")
         if not os.path.exists(path):

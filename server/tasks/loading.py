@@ -39,7 +39,7 @@ def _load(encoded: bytes, reading: Reading, max_states: int) -> Model:
         value = json_format.decode(encoded.decode(), "model")
     except UnicodeDecodeError:
         raise InputError("the body is not UTF-8 text", "request") from None
-    if isinstance(value, str) and not formats.is_digit_string(value):
+    if formats.is_path(value):
         raise InputError("the service opens no files; send the model itself, or a digit string", "model")
     if isinstance(value, Mapping) and isinstance(value.get("states"), Mapping):
         limits.require_at_most(len(value["states"]), max_states, "states", "model")
