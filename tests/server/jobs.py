@@ -32,7 +32,7 @@ def die():
 
 def crash():
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    os.kill(os.getpid(), signal.SIGSEGV)
+    signal.raise_signal(signal.SIGSEGV)  # in this thread, as a real fault is; else the job could still reply
 
 
 def deep_bdd(levels):
