@@ -7,7 +7,7 @@ ignores the signature, and would work. So every launch is checked on the host.
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, get_args, get_type_hints
+from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 from numba import from_dtype, types
@@ -17,6 +17,9 @@ from numba.np.numpy_support import as_dtype
 def _numba_type(annotation: Any) -> Any:
     if annotation is int:
         return types.int64
+    if get_origin(annotation) is Annotated:
+        array, dimensions = get_args(annotation)
+        return _numba_type(array).copy(ndim=dimensions)
     if hasattr(annotation, "_fields"):
         return types.BaseTuple.from_types(annotated_types(annotation), annotation)
     scalar = get_args(annotation)[-1]
@@ -25,7 +28,8 @@ def _numba_type(annotation: Any) -> Any:
 
 def annotated_types(owner: Any) -> list[Any]:
     """The Numba types of a function's parameters, or of a named tuple's fields."""
-    return [_numba_type(hint) for name, hint in get_type_hints(owner).items() if name != "return"]
+    hints = get_type_hints(owner, include_extras=True)
+    return [_numba_type(hint) for name, hint in hints.items() if name != "return"]
 
 
 def matcher(expected: Any) -> Callable[[Any], bool]:

@@ -46,7 +46,7 @@ class Cpu(Machine):
     device = "cpu"
     worth_sharing = 2 * SMALLEST_SLICE
 
-    def empty(self, size: int, dtype: Any) -> Array:
+    def empty(self, size: int | tuple[int, int], dtype: Any) -> Array:
         return np.empty(size, dtype)
 
     def full(self, size: int, value: int, dtype: Any) -> Array:

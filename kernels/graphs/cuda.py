@@ -124,7 +124,7 @@ class Gpu(Machine):
     worth_sharing = 4 if SIMULATED else 64
     serial_levels = 3 if SIMULATED else 1024
 
-    def empty(self, size: int, dtype: Any) -> Array:
+    def empty(self, size: int | tuple[int, int], dtype: Any) -> Array:
         return device_array(size, dtype)
 
     def full(self, size: int, value: int, dtype: Any) -> Array:

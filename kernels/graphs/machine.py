@@ -14,7 +14,7 @@ from riata.runtime.deadline import Deadline
 
 
 class Machine(ABC):
-    """Holds one-dimensional arrays and runs steps on them, until the deadline raises `LimitReached`."""
+    """Holds arrays and runs steps on them, until the deadline raises `LimitReached`."""
 
     device: ClassVar[str]
     worth_sharing: ClassVar[int]
@@ -26,7 +26,7 @@ class Machine(ABC):
         self.deadline = deadline
 
     @abstractmethod
-    def empty(self, size: int, dtype: Any) -> Array: ...
+    def empty(self, size: int | tuple[int, int], dtype: Any) -> Array: ...
 
     @abstractmethod
     def full(self, size: int, value: int, dtype: Any) -> Array: ...

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Any, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple, cast
 
 import numpy as np
 from numba.extending import register_jitable
@@ -21,6 +21,9 @@ Booleans = NDArray[np.bool_]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Words = NDArray[np.uint32]
+Int32Rows = Annotated[Int32s, 2]
+Int64Rows = Annotated[Int64s, 2]
+"""An annotation gives the number of dimensions where that is not one."""
 Step = Callable[..., None]
 
 NONE = 2**63 - 1
