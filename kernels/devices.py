@@ -11,6 +11,12 @@ from riata.errors import UnavailableError
 from riata.runtime.cores import shared_cores
 from riata.runtime.deadline import clock
 
+# These are assumptions, chosen to err towards the CPU. No GPU has measured them.
+_GPU_SPEEDUP = 3.0
+_TRANSFER_SECONDS = 0.02
+_START_SECONDS = 2.0
+_COMPILE_SECONDS = 15.0
+
 
 @functools.cache
 def why_no_cuda() -> str | None:
@@ -33,6 +39,21 @@ def why_no_cuda() -> str | None:
 def cuda_available() -> bool:
     """Whether CUDA kernels can run, on a GPU or in Numba's simulator."""
     return why_no_cuda() is None
+
+
+def repays_gpu(cpu_seconds: float) -> bool:
+    """Whether work that would take the CPU this long ends sooner on a real GPU, start-up included.
+
+    CUDA is imported only if the answer would be yes on a machine that has a GPU.
+    """
+    saved = cpu_seconds * (1 - 1 / _GPU_SPEEDUP)
+    return saved > _TRANSFER_SECONDS and saved > _overhead() and choose_device("auto", large=True) == "cuda"
+
+
+def _overhead() -> float:
+    """The seconds that pass before a GPU does useful work for this process."""
+    is_started = why_no_cuda.cache_info().currsize > 0
+    return _TRANSFER_SECONDS + (0 if is_started else _START_SECONDS + _COMPILE_SECONDS)
 
 
 def choose_device(requested: str, *, large: bool) -> str:
