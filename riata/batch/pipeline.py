@@ -29,15 +29,27 @@ from riata.runtime.deadline import Deadline
 _FIRST_CHUNK = 16
 _CHUNK_LIMITS = {"cpu": (1024, 2**20), "cuda": (4 * GPU_WORTHY_PROBLEMS, 2**25)}
 """Rows and characters in one chunk."""
-_CHUNKS_AHEAD = {"cpu": 48, "cuda": 3}
+CHUNKS_AHEAD = {"cpu": 48, "cuda": 3}
 _SINGLES_AHEAD = 2048
 _one_at_a_time = threading.Lock()
+
+
+class Demand(NamedTuple):
+    """The chunks that keep all workers busy."""
+
+    device: str
+    """The one whose size of chunk suits them."""
+    running: int
+    """How many may be submitted and not yet screened."""
+    ahead: int
+    """How many may be read and not yet written."""
 
 
 class Workers(NamedTuple):
     screening: Executor
     single: Executor
-    threads: int
+    demand: Callable[[bool], Demand]
+    """Told whether the batch may use a GPU by now. Ask before each chunk: a cluster grows and shrinks."""
     cancel: threading.Event | None = None
 
 
@@ -45,7 +57,12 @@ class Workers(NamedTuple):
 def local_workers() -> Iterator[Workers]:
     """Threads, since the kernels release the GIL. Leaving the block cancels what still runs."""
     count = cpu_threads()
-    workers = Workers(ThreadPoolExecutor(count), ThreadPoolExecutor(max(2, count)), count, threading.Event())
+
+    def demand(large: bool) -> Demand:
+        device = choose_device("auto", large=large)
+        return Demand(device, count + 1, max(CHUNKS_AHEAD[device], count + 1 if device == "cpu" else 0))
+
+    workers = Workers(ThreadPoolExecutor(count), ThreadPoolExecutor(max(2, count)), demand, threading.Event())
     try:
         yield workers
     finally:
@@ -91,21 +108,24 @@ def run(
     rows: Iterable[Row], job: Job, workers: Workers, on_file: Callable[[Path], None] = lambda _: None
 ) -> Iterator[list[Record]]:
     """Yield runs of finished records. `on_file` hears of a model file before any record that rests on it."""
-    chunks = _chunks(rows, job)
+    source = iter(rows)
     window: deque[_Chunk] = deque()
     events: SimpleQueue[tuple[Future[Any], _Chunk, int | None]] = SimpleQueue()
-    screenings = singles = 0
-    ahead = 1
+    screenings = singles = read = 0
 
     def watch(future: Future[Any], chunk: _Chunk, index: int | None) -> None:
         future.add_done_callback(lambda done: events.put((done, chunk, index)))
 
     while True:
-        while screenings <= workers.threads and singles < _SINGLES_AHEAD and len(window) < ahead:
-            if (following := next(chunks, None)) is None:
+        while singles < _SINGLES_AHEAD:
+            device, running, ahead = workers.demand(
+                read >= GPU_WORTHY_PROBLEMS and job.options.device != "cpu"
+            )
+            if screenings >= running or len(window) >= ahead:
                 break
-            chunk_rows, device = following
-            ahead = max(_CHUNKS_AHEAD[device], workers.threads + 1 if device == "cpu" else 0)
+            if not (chunk_rows := _next_chunk(source, read, device)):
+                break
+            read += len(chunk_rows)
             window.append(_Chunk([line for line, _ in chunk_rows]))
             watch(workers.screening.submit(screen, chunk_rows, job), window[-1], None)
             screenings += 1
@@ -133,23 +153,17 @@ def run(
                 window.popleft()
 
 
-def _chunks(rows: Iterable[Row], job: Job) -> Iterator[tuple[list[Row], str]]:
-    """Chunks that start small, for an early first result, and grow to what the device likes."""
-    source, read = iter(rows), 0
-    while True:
-        device = choose_device("auto", large=read >= GPU_WORTHY_PROBLEMS and job.options.device != "cpu")
-        most_rows, room = _CHUNK_LIMITS[device]
-        most_rows = min(most_rows, read + _FIRST_CHUNK)
-        chunk = []
-        for row in source:
-            chunk.append(row)
-            room -= len(row[1]) if isinstance(row[1], str) else _characters(row[1])
-            if len(chunk) == most_rows or room < 0:
-                break
-        if not chunk:
-            return
-        read += len(chunk)
-        yield chunk, device
+def _next_chunk(source: Iterator[Row], read: int, device: str) -> list[Row]:
+    """Chunks start small, for an early first result, and grow to what the device likes."""
+    most_rows, room = _CHUNK_LIMITS[device]
+    most_rows = min(most_rows, read + _FIRST_CHUNK)
+    chunk = []
+    for row in source:
+        chunk.append(row)
+        room -= len(row[1]) if isinstance(row[1], str) else _characters(row[1])
+        if len(chunk) == most_rows or room < 0:
+            break
+    return chunk
 
 
 def _characters(problem: Problem | BadRow) -> int:

@@ -1,31 +1,110 @@
+import json
 import os
 import signal
+import time
 
 import pytest
 
 import riata
+from riata.errors import UnavailableError
 
 distributed = pytest.importorskip("distributed", reason="the cluster extra is not installed")
 
+from riata.batch import cluster as clusters  # noqa: E402
+from riata.batch import pipeline  # noqa: E402
 
-def test_a_cluster_survives_a_killed_worker(problems, monkeypatch, tmp_path):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "3,5")
-    monkeypatch.setenv("TMPDIR", str(tmp_path))
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory, problems):
+    list(riata.check_many(problems("paper-25")[:1]))  # so that the workers need not each compile
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUDA_VISIBLE_DEVICES", "1003,1005")  # no machine has these
+        patch.setenv("TMPDIR", str(tmp_path_factory.mktemp("claims")))
+        with distributed.LocalCluster(
+            n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, processes=True
+        ) as started:
+            yield started
+
+
+@pytest.fixture
+def client(cluster):
+    with distributed.Client(cluster, set_as_default=False) as connected:
+        resize(cluster, connected, 2)
+        yield connected
+
+
+def resize(cluster, client, workers):
+    cluster.scale(workers)
+    eventually(lambda: len(client.nthreads()) == len(cluster.workers) == workers)
+
+
+def eventually(condition):
+    end = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < end
+        time.sleep(0.05)
+
+
+def test_a_worker_without_a_gpu_is_named(cluster, client, problems):
+    with pytest.raises(UnavailableError, match=r"worker tcp://127\.0\.0\.1:\d+ on .*no CUDA GPU"):
+        list(riata.check_many(problems("paper-25"), scheduler=cluster.scheduler_address, device="cuda"))
+
+
+def test_a_batch_outlasts_the_restart_of_every_worker(cluster, client, problems):
     rows = (problems("paper-25") + problems("wide-500")[:20]) * 20
-    list(riata.check_many(rows[:1]))  # so that the workers need not each compile
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, processes=True
-    )
-    with cluster, distributed.Client(cluster) as client:
-        results = []
-        for result in riata.check_many(rows, scheduler=cluster.scheduler_address, device="cpu"):
-            results.append(result)
-            if len(results) == 2000:
-                assert sorted(client.run(os.getenv, "CUDA_VISIBLE_DEVICES").values()) == ["3", "5"]
-                os.kill(min(client.run(os.getpid).values()), signal.SIGKILL)
+    results = []
+    for result in riata.check_many(rows, scheduler=cluster.scheduler_address, device="cpu"):
+        results.append(result)
+        if len(results) == 1:
+            killed = set(client.run(os.getpid).values())
+            for process in killed:
+                os.kill(process, signal.SIGKILL)
     assert [(result.formula, result.holds, result.exact) for result in results] == [
         (row["formula"], row["holds"], True) for row in rows
     ]
+    client.wait_for_workers(2)
+    assert not killed & set(client.run(os.getpid).values())
+    assert sorted(client.run(os.getenv, "CUDA_VISIBLE_DEVICES").values()) == ["1003", "1005"]
+
+
+def test_chunks_follow_the_workers_gpus_and_not_the_clients(cluster, client, monkeypatch):
+    def has_gpu():
+        return True
+
+    resize(cluster, client, 1)
+    with clusters.cluster_workers(cluster.scheduler_address) as workers:
+        assert workers.demand(True).device == "cpu"
+    monkeypatch.setattr(clusters, "_has_gpu", has_gpu)
+    with clusters.cluster_workers(cluster.scheduler_address) as workers:
+        eventually(lambda: workers.demand(True) == pipeline.Demand("cuda", 3, 3))
+        assert workers.demand(False).device == "cpu"
+        resize(cluster, client, 2)
+        eventually(lambda: workers.demand(True) == pipeline.Demand("cuda", 6, 6))
+
+
+def test_a_batch_ends_when_no_worker_is_left_and_can_be_resumed(
+    cluster, client, problems, cli, tmp_path, monkeypatch
+):
+    from riata.batch.file_to_file import check_file
+    from riata.batch.job import Job
+    from riata.options import Options
+
+    rows = problems("paper-25") * 20
+    source, results = tmp_path / "p.jsonl", tmp_path / "r.jsonl"
+    source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    monkeypatch.setattr(clusters, "_RESTART_SECONDS", 0.5)
+    with pytest.raises(UnavailableError, match=r"every worker has died.*--resume"):
+        check_file(
+            source,
+            results,
+            Job(Options(), folder=tmp_path),
+            scheduler=cluster.scheduler_address,
+            progress=lambda _: resize(cluster, client, 0),
+        )
+    assert 0 < len(results.read_text().splitlines()) < len(rows)
+    assert cli("batch", source, "-o", results, "--resume")[0] == 0
+    verdicts = [json.loads(line)["verdict"] == "holds" for line in results.read_text().splitlines()]
+    assert verdicts == [row["holds"] for row in rows]
 
 
 def test_an_address_that_is_none_is_bad_input(cli, tmp_path):
