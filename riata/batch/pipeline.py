@@ -127,7 +127,7 @@ def run(
                 break
             read += len(chunk_rows)
             window.append(_Chunk([line for line, _ in chunk_rows]))
-            watch(workers.screening.submit(screen, chunk_rows, job), window[-1], None)
+            watch(workers.screening.submit(screen, chunk_rows, job, workers.cancel), window[-1], None)
             screenings += 1
         if not window:
             return

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,7 @@ import numpy as np
 
 from riata import limits
 from riata.batch.job import Job
+from riata.batch.one_model import decide_by_model
 from riata.batch.rows import BadRow, Problem, Record, Row, problem_of
 from riata.engines import compositional, packed
 from riata.errors import InputError, InternalError, LimitReached
@@ -42,25 +44,30 @@ class Screening:
     """The model files that the rows name."""
 
 
-def screen(rows: Sequence[Row], job: Job) -> Screening:
+def screen(rows: Sequence[Row], job: Job, cancel: threading.Event | None = None) -> Screening:
     started = clock.now()
     problems = [problem_of(row) for row in rows]
     screening = Screening([each.to_dict() if isinstance(each, BadRow) else each for each in problems])
     pending = {index: each for index, each in enumerate(problems) if isinstance(each, Problem)}
+    sources: dict[Any, Any] = {}  # finding a file costs more than checking a formula on it
     for problem in pending.values():
         if not (isinstance(problem.model, bytes) and problem.model.startswith(b"{")):
-            problem.model = job.source(problem.model)
-            if isinstance(problem.model, Path):
-                screening.files.update(formats.files_of(problem.model))
+            key = problem.model if isinstance(problem.model, bytes | str | Path) else id(problem.model)
+            if key not in sources:
+                sources[key] = job.source(problem.model)
+                if isinstance(sources[key], Path):
+                    screening.files.update(formats.files_of(sources[key]))
+            problem.model = sources[key]
     options = job.options
     if options.logic != "ltl" or options.explain:
         return screening
     if options.engine in LEARNERS:
         records = _predict(pending, job)
-    elif options.engine in ("exact", "auto", compositional.NAME):
-        records = _decide(pending, [line for line, _ in rows], job)
     else:
-        return screening
+        lines = [line for line, _ in rows]
+        records = decide_by_model(pending, lines, job, cancel)
+        if options.engine in ("exact", "auto", compositional.NAME):
+            records |= _decide({i: each for i, each in pending.items() if i not in records}, lines, job)
     share = round((clock.now() - started) / max(1, len(records)), 7)
     for index, record in records.items():
         if "seconds" in record:
