@@ -1,8 +1,12 @@
 import json
 import os
+import platform
+import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -49,18 +53,25 @@ def cli(capsys, monkeypatch):
     return run
 
 
+def _run_python(*arguments, statuses=(0,), **variables):
+    command, environment = [sys.executable, *map(str, arguments)], os.environ | variables
+    done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode in statuses, done.stdout + done.stderr
+    return done.stdout
+
+
 @pytest.fixture(scope="session")
 def in_simulator():
     """Run Python with these arguments under Numba's CUDA simulator, which needs a process of its own."""
+    return partial(_run_python, NUMBA_ENABLE_CUDASIM="1")
 
-    def run(*arguments, statuses=(0,)):
-        environment = os.environ | {"NUMBA_ENABLE_CUDASIM": "1"}
-        command = [sys.executable, *map(str, arguments)]
-        done = subprocess.run(command, env=environment, cwd=ROOT, capture_output=True, text=True, check=False)
-        assert done.returncode in statuses, done.stdout + done.stderr
-        return done.stdout
 
-    return run
+@pytest.fixture(scope="session")
+def in_emulator():
+    """Run Python with these arguments on an emulated GPU. Other keywords than `statuses` set variables."""
+    if not (find_spec("numba_cuda") and shutil.which("gcc") and platform.machine() == "x86_64"):
+        pytest.skip("the emulator needs the cuda extra, gcc and an x86-64 processor")
+    return partial(_run_python, "-m", "tests.emulator")
 
 
 @pytest.fixture(scope="session")

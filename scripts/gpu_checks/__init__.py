@@ -1,14 +1,41 @@
-"""The sections of scripts/gpu_report.py."""
+"""The sections of scripts/gpu_report.py. Each module has a function `run(scale)` that yields `Check`s.
 
-from typing import NamedTuple
+Between them the checks must launch every kernel at the emulated scale, in a few seconds for each section. At
+the real scale a section has about forty seconds, compiling included.
+"""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+T = TypeVar("T")
 
 
-class Comparison(NamedTuple):
-    """One kernel on one input: whether the GPU's answer is the CPU's, and the warm seconds of each."""
+class Scale(Enum):
+    """What stands for the GPU, and so how large an input can be."""
+
+    SIMULATED, EMULATED, REAL = range(3)
+
+    def pick(self, simulated: T, emulated: T, real: T) -> T:
+        return (simulated, emulated, real)[self.value]
+
+
+def equal(expected: Any, found: Any) -> bool:
+    """Compares arrays and plain values, and tuples and lists of them."""
+    if isinstance(expected, tuple | list) and isinstance(found, tuple | list):
+        return len(expected) == len(found) and all(map(equal, expected, found))
+    return bool(np.array_equal(expected, found))
+
+
+class Check(NamedTuple):
+    """One kernel on one input. The report calls `work("cpu")` and `work("cuda")`, perhaps several times."""
 
     kernel: str
     input: str
-    agrees: bool
-    cpu: float
-    gpu: float
+    work: Callable[[str], Any]
+    agree: Callable[[Any, Any], bool] = equal
+    """Takes the CPU's answer, then the GPU's."""
     target: str = ""
+    """The ratio of the times that is aimed at."""

@@ -2,17 +2,16 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from riata.engines import packed
 from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.batch.layout import Batch
-from riata.kernels.compositional.solver import OUTCOME, VIOLATED
 from riata.learners.families import random_problem
 from riata.models.outline import outline_kripke
-from scripts.gpu_checks import Comparison
-from scripts.measuring import best_of
+from scripts.gpu_checks import Check, Scale
 
 
 def crossed_batch(family: str, length: int, side: int) -> Batch:
@@ -26,15 +25,21 @@ def crossed_batch(family: str, length: int, side: int) -> Batch:
     return Batch(np.tile(once.nodes, (side, 1)), node_ends, model_of, once.models)
 
 
-def run(tiny: bool) -> Iterator[Comparison]:
-    sizes = [("mixed", 30, 6, "")] if tiny else [("mixed", 500, 200, ""), ("paper", 500, 1000, "20")]
-    for family, length, side, target in sizes:
-        batch = crossed_batch(family, length, side)
-        decide_batch(crossed_batch(family, length, 2), "cpu", 1)
-        cpu, (expected, _) = best_of(partial(decide_batch, batch, "cpu", 1), 1)
-        gpu, (found, on_gpu) = best_of(partial(decide_batch, batch, "cuda"), 1 if tiny else 2)
-        # Both run the same solver from the same seeds, so even their lassos are equal.
-        agrees = on_gpu.any() and all(map(np.array_equal, expected, found))
-        decided = np.count_nonzero(found.fields[:, OUTCOME] <= VIOLATED)
-        described = f"{side**2:,} {family}-{length}; {on_gpu.sum():,} of {decided:,} decided on the device"
-        yield Comparison("batch, copies counted, against one core", described, bool(agrees), cpu, gpu, target)
+def _decide(batch: Batch, device: str) -> Any:
+    return decide_batch(batch, device, 1) if device == "cpu" else decide_batch(batch, device)
+
+
+def _agree(on_cpu: Any, on_gpu: Any) -> bool:
+    """Both run the same solver from the same seeds, so even their lassos are equal."""
+    (expected, _), (found, decided_on_gpu) = on_cpu, on_gpu
+    return decided_on_gpu.any() and all(map(np.array_equal, expected, found))
+
+
+def run(scale: Scale) -> Iterator[Check]:
+    for family, length, side, target in scale.pick(
+        [("mixed", 30, 6, "")],
+        [("mixed", 100, 12, ""), ("paper", 500, 12, "")],
+        [("mixed", 500, 200, ""), ("paper", 500, 1000, "20")],
+    ):
+        work = partial(_decide, crossed_batch(family, length, side))
+        yield Check("batch, against one core", f"{side**2:,} {family}-{length}", work, _agree, target)

@@ -13,8 +13,7 @@ from riata.kernels.graphs.steps import Graph
 from riata.kernels.graphs.trimming import in_degrees, trim
 from riata.runtime.deadline import Deadline
 from scripts import shapes
-from scripts.gpu_checks import Comparison
-from scripts.measuring import best_of
+from scripts.gpu_checks import Check, Scale
 
 # A GPU pays for each level, so the deep shapes are smaller.
 _VERTICES = {"random": 5 * 10**6, "deep chain": 10**5, "grid": 4 * 10**6, "small components": 10**6}
@@ -48,12 +47,8 @@ _KERNELS: dict[str, Callable[[Graph, str], Array]] = {
 }
 
 
-def run(tiny: bool) -> Iterator[Comparison]:
+def run(scale: Scale) -> Iterator[Check]:
     for shape, build in shapes.SHAPES.items():
-        graph = build(24 if tiny else _VERTICES[shape], np.random.default_rng(0))
+        graph = build(scale.pick(24, _VERTICES[shape] // 500, _VERTICES[shape]), np.random.default_rng(0))
         for name, kernel in _KERNELS.items():
-            cpu, expected = best_of(partial(kernel, graph, "cpu"), 1 if tiny else 2)
-            gpu, found = best_of(partial(kernel, graph, "cuda"), 1 if tiny else 2)
-            yield Comparison(
-                name, f"{shape}, {len(graph.indices):,} edges", np.array_equal(expected, found), cpu, gpu
-            )
+            yield Check(name, f"{shape}, {len(graph.indices):,} edges", partial(kernel, graph))

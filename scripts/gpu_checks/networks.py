@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
+from riata.kernels.compilation import Array
 from riata.kernels.networks.search import Search
 from riata.kernels.networks.tables import Process
 from riata.options import Options
 from riata.runtime.deadline import Deadline
-from scripts.gpu_checks import Comparison
-from scripts.measuring import best_of
+from scripts.gpu_checks import Check, Scale
 
 _STEPS = 5  # take one fork, take the other, eat, put down the left, put down the right
 
@@ -34,14 +34,12 @@ def compose(count: int, device: str) -> Search:
     return Search(philosophers(count), yields, options, keep_transitions=False).run(options, Deadline())
 
 
-def _findings(search: Search) -> tuple[int, bytes, bytes]:
+def _findings(count: int, device: str) -> tuple[int, Array, Array]:
+    search = compose(count, device)
     store = search.store
-    return search.transitions, store.states[: store.count].tobytes(), store.parents[: store.count].tobytes()
+    return search.transitions, store.states[: store.count], store.parents[: store.count]
 
 
-def run(tiny: bool) -> Iterator[Comparison]:
-    for count in (3,) if tiny else (11, 13):
-        cpu, expected = best_of(partial(compose, count, "cpu"), 1 if tiny else 2)
-        gpu, found = best_of(partial(compose, count, "cuda"), 1 if tiny else 2)
-        size = f"{count} philosophers, {expected.states:,} states"
-        yield Comparison("composition", size, _findings(found) == _findings(expected), cpu, gpu)
+def run(scale: Scale) -> Iterator[Check]:
+    for count in scale.pick([3], [7], [11, 13]):
+        yield Check("composition", f"{count} philosophers", partial(_findings, count))

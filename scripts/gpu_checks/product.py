@@ -17,8 +17,7 @@ from riata.logic.parser import parse
 from riata.logic.translation import translate
 from riata.runtime.deadline import Deadline
 from scripts import shapes
-from scripts.gpu_checks import Comparison
-from scripts.measuring import best_of
+from scripts.gpu_checks import Check, Scale
 
 _MEMORY = 8 * 2**30
 _INITIAL = np.zeros(1, np.int32)
@@ -58,42 +57,26 @@ def _count_edges(product: Product) -> int:
     return int(by_state[keys >> 32, product.letters[keys.astype(np.int32)]].sum() * product.graph.indptr[1])
 
 
-def _search(product: Product, device: str, memory: int) -> Run | None:
+def _search(product: Product, memory: int, device: str) -> Run | None:
     return find_accepting_run(select_machine(device, 0, Deadline()), product, _INITIAL, memory)
 
 
-def _spelled(run: Run | None) -> list[list[int]] | None:
-    return run and [part.tolist() for part in run]
-
-
-def _compare(kernel: str, what: str, product: Product, repeats: int, target: str = "") -> Comparison:
-    cpu, expected = best_of(partial(_search, product, "cpu", _MEMORY), repeats)
-    gpu, found = best_of(partial(_search, product, "cuda", _MEMORY), repeats)
-    return Comparison(kernel, what, _spelled(expected) == _spelled(found), cpu, gpu, target)
-
-
-def _compare_hashed(states: int) -> Comparison:
+def _hashed(states: int) -> Check:
     """A chain under a run of X has a sparse product, and this little memory has no room for its bitmap."""
     steps, memory = 3 * states, 2 * states * states
     ((_, product),) = _products("deep chain", states, {"": "X " * steps + "F G q"})
-    cpu, expected = best_of(partial(_search, product, "cpu", memory), 1)
-    gpu, found = best_of(partial(_search, product, "cuda", memory), 1)
-    return Comparison(
-        "product, hashed", f"deep chain, {steps} X", _spelled(expected) == _spelled(found), cpu, gpu
-    )
+    return Check("product, hashed", f"deep chain, {steps} X", partial(_search, product, memory))
 
 
-def run(tiny: bool) -> Iterator[Comparison]:
-    for shape in shapes.SHAPES:
-        states = 16 if tiny else 5 * 10**4 if shape == "deep chain" else 10**6
+def run(scale: Scale) -> Iterator[Check]:
+    for shape in scale.pick(["random"], shapes.SHAPES, shapes.SHAPES):
+        states = scale.pick(16, 100, 5 * 10**4) if shape == "deep chain" else scale.pick(16, 2000, 10**6)
         for name, product in _products(shape, states, shapes.PROPERTIES | _VIOLATED):
-            if not tiny or shape == "random":
-                yield _compare(f"product, {name}", f"{shape}, {states:,} states", product, 1 if tiny else 2)
-    if tiny:
-        return
-    yield _compare_hashed(1000)
-    for name, product in _products("random", _TARGET_STATES, shapes.PROPERTIES):
-        edges = _count_edges(product)
-        yield _compare(
-            f"product, {name}", f"random, {edges:,} product edges", product, 2, "20" if edges >= 10**8 else ""
-        )
+            yield Check(f"product, {name}", f"{shape}, {states:,} states", partial(_search, product, _MEMORY))
+    if scale is not Scale.SIMULATED:
+        yield _hashed(1000)
+    if scale is Scale.REAL:
+        for name, product in _products("random", _TARGET_STATES, shapes.PROPERTIES):
+            edges, work = _count_edges(product), partial(_search, product, _MEMORY)
+            target = "20" if edges >= 10**8 else ""
+            yield Check(f"product, {name}", f"random, {edges:,} product edges", work, target=target)

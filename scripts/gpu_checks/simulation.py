@@ -11,8 +11,7 @@ from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.options import Options
 from riata.runtime.deadline import Deadline
-from scripts.gpu_checks import Comparison
-from scripts.measuring import best_of
+from scripts.gpu_checks import Check, Scale
 
 FORMULA = "G(request -> F<=20 grant)"
 _DEGREE = 4
@@ -29,11 +28,15 @@ def random_chain(states: int) -> Kripke:
     return Kripke(np.arange(0, len(targets) + 1, _DEGREE), targets, [0], labels, probabilities=weights)
 
 
-def run(tiny: bool) -> Iterator[Comparison]:
-    for states, runs, steps in [(100, 300, 100)] if tiny else [(100, 4 * 10**6, 200), (10**6, 10**6, 200)]:
+def _agree(runs: int, expected: int, found: int) -> bool:
+    return 0 < found == expected < runs
+
+
+def run(scale: Scale) -> Iterator[Check]:
+    for states, runs, steps in scale.pick(
+        [(100, 300, 100)], [(100, 3000, 200)], [(100, 4 * 10**6, 200), (10**6, 10**6, 200)]
+    ):
         chain = Chain.of(random_chain(states))
         simulation = Simulation(chain, parse(FORMULA), steps, 1, Options().memory_bytes, Deadline())
-        cpu, expected = best_of(partial(simulation.count_violations, runs, "cpu"), 1 if tiny else 2)
-        gpu, found = best_of(partial(simulation.count_violations, runs, "cuda"), 1 if tiny else 2)
         size = f"{states:,} states, {runs:,} runs of {steps} steps"
-        yield Comparison("simulation", size, 0 < found == expected < runs, cpu, gpu)
+        yield Check("simulation", size, partial(simulation.count_violations, runs), partial(_agree, runs))
