@@ -72,6 +72,7 @@ def compile_for_a_gpu() -> None:
     from riata.kernels import gpu
 
     kernel, hopper = gpu.KERNELS[0], SimpleNamespace(compute_capability=(9, 0))
+    assert gpu.cuda.implementation == "NVIDIA"
     with mock.patch("numba.cuda.dispatcher.get_current_device", lambda: hopper):
         assert "sm_90" in gpu.cuda.compile_ptx(kernel.function, kernel.signature, cc=(9, 0))[0]
 

@@ -1,7 +1,7 @@
 """Atomic operations on one-dimensional integer arrays. Each returns the value that it found.
 
 The Python bodies serve the CUDA simulator, the overloads here compiled CPU code, and those in
-`riata.kernels.gpu` a real GPU, where elements must have 32 or 64 bits.
+`riata.kernels.linking` a real GPU, where elements must have 32 or 64 bits.
 """
 
 from __future__ import annotations

@@ -21,6 +21,7 @@ from typing import Any
 
 import llvmlite.binding
 import numba
+from numba.core.caching import FunctionCache
 
 import riata
 
@@ -42,15 +43,17 @@ UPPER_LAYERS = frozenset(
 )
 """They hold no compiled code, and no module that does may import them, so editing them recompiles nothing."""
 
+CUBIN, UNFINISHED = ".cubin", ".unfinished"
+_NUMBAS_FILES = (".nbi", ".nbc")
+_NO_FOLDER = "no cache folder can be written to; name one in NUMBA_CACHE_DIR"
+
 failed_saves: list[str] = []
 """Why code that this process compiled will have to be compiled again."""
 
 
 def cached_dispatcher(function: Any, **options: Any) -> Any:
     """`numba.njit(function, **options)`, with a cache whose troubles cost only time."""
-    package, _, module = function.__module__.partition(".")
-    is_covered = package == "riata" and module.partition(".")[0] not in UPPER_LAYERS
-    if numba.config.DISABLE_JIT or not (is_covered and _is_as_digested()):
+    if numba.config.DISABLE_JIT or not (is_digested(function) and _is_as_digested()):
         return numba.njit(function, **options)
     renamed = FunctionType(
         function.__code__, function.__globals__, None, function.__defaults__, function.__closure__
@@ -62,10 +65,43 @@ def cached_dispatcher(function: Any, **options: Any) -> Any:
     try:
         dispatcher = numba.njit(renamed, cache=True, **options)
     except RuntimeError:
-        failed_saves.append("no cache folder can be written to; name one in NUMBA_CACHE_DIR")
+        failed_saves.append(_NO_FOLDER)
         return numba.njit(renamed, **options)
     dispatcher.compile = functools.partial(_compile, dispatcher.compile, Path(dispatcher.stats.cache_path))
     return dispatcher
+
+
+def has_cuda_kernels(package: str = "") -> bool:
+    """Whether CUDA kernels of these sources are on disk: any, or any of a package such as "graphs".
+
+    It starts no driver, so it cannot tell whether they suit this machine's GPU.
+    """
+    folder = _numbas_folder()
+    kept = folder.glob(f"{package}*-{source_digest()}-*{CUBIN}") if folder else ()
+    # The trial kernel of gpu.py is compiled by the mere search for a GPU.
+    return any(not path.name.startswith("gpu.") for path in kept)
+
+
+def cuda_folder() -> Path | None:
+    """Where this process may read and write cubins, if anywhere."""
+    if (folder := _numbas_folder()) is None:
+        failed_saves.append(_NO_FOLDER)
+    return folder if _is_as_digested() else None
+
+
+@functools.cache
+def _numbas_folder() -> Path | None:
+    try:
+        return Path(FunctionCache(cuda_folder).cache_path)
+    except RuntimeError:
+        return None
+
+
+def is_digested(function: Any) -> bool:
+    """Whether the digest covers the function's source. Code that was made from a string has none."""
+    package, _, module = (function.__module__ or "").partition(".")
+    is_in_a_file = function.__code__.co_filename.endswith(".py")
+    return is_in_a_file and package == "riata" and module.partition(".")[0] not in UPPER_LAYERS
 
 
 @functools.cache
@@ -95,23 +131,23 @@ def _is_as_digested() -> bool:
 
 
 def _compile(numba_compile: Callable[[Any], Any], folder: Path, signature: Any) -> Any:
-    _remove_other_versions(folder)
+    remove_other_versions(folder)
     try:
         return numba_compile(signature)
     except (EOFError, pickle.UnpicklingError):  # a file that a crash has cut short
-        _remove(folder, lambda _: True)
+        _remove(folder, _NUMBAS_FILES, lambda _: True)
     except OSError as error:  # the dispatcher has the code all the same
         failed_saves.append(f"{folder}: {error.strerror or error}")
     return numba_compile(signature)
 
 
 @functools.cache
-def _remove_other_versions(folder: Path) -> None:
-    _remove(folder, lambda name: source_digest() not in name)
+def remove_other_versions(folder: Path) -> None:
+    _remove(folder, (*_NUMBAS_FILES, CUBIN, UNFINISHED), lambda name: source_digest() not in name)
 
 
-def _remove(folder: Path, chosen: Callable[[str], bool]) -> None:
+def _remove(folder: Path, suffixes: tuple[str, ...], chosen: Callable[[str], bool]) -> None:
     with suppress(OSError):
         for path in folder.iterdir():
-            if path.suffix in (".nbi", ".nbc") and chosen(path.name):
+            if path.suffix in suffixes and chosen(path.name):
                 path.unlink(missing_ok=True)

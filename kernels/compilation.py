@@ -62,15 +62,16 @@ class _Announcement(event.Listener):
 
     is_due = True
 
+    def make(self, is_kept: bool) -> None:
+        is_due, self.is_due = self.is_due, False
+        once = "this is needed once, and `riata warm` does it for every engine"
+        always = "no folder can keep them for the next run; name one in NUMBA_CACHE_DIR"
+        if is_due and os.isatty(2):
+            print(f"compiling kernels: {once if is_kept else always}", file=sys.stderr)
+
     def on_start(self, compiling: event.Event) -> None:
         if self.is_due and (dispatcher := compiling.data["dispatcher"]) in ENTRY_POINTS:
-            self.is_due = False
-            once = "this is needed once, and `riata warm` does it for every engine"
-            always = "no folder can keep them for the next run; name one in NUMBA_CACHE_DIR"
-            if os.isatty(2):
-                print(
-                    f"compiling kernels: {once if dispatcher.stats.cache_path else always}", file=sys.stderr
-                )
+            self.make(bool(dispatcher.stats.cache_path))
 
     def on_end(self, _: event.Event) -> None:
         pass

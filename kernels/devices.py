@@ -28,8 +28,6 @@ def why_no_cuda() -> str | None:
         try:
             from riata.kernels import gpu
 
-            if not gpu.cuda.is_available():
-                return "there is no NVIDIA driver, or it offers no GPU"
             gpu.try_a_kernel()
         except Exception as error:  # the driver, the compiler and their bindings share no class of errors
             return " ".join(str(error).split()) or type(error).__name__

@@ -1,91 +1,145 @@
-"""The one module that imports `numba.cuda`. Kernels live in modules named `*cuda.py` and start from here.
+"""What CUDA kernels, which live in modules named `*cuda.py`, are declared, fed and launched through.
 
-They allocate and launch only through this module, so a full GPU is a `GpuMemoryError` wherever it shows.
+A kernel's code comes from the disk if it is there, and goes straight to the driver, so only a process that
+compiles imports numba-cuda. A full GPU is a `GpuMemoryError` wherever it shows. Under NUMBA_ENABLE_CUDASIM=1
+the same functions lead to Numba's simulator.
 """
 
 from __future__ import annotations
 
+import ctypes
 import functools
-import warnings
+import threading
 from collections.abc import Callable
-from typing import Any, cast
+from contextlib import suppress
+from types import ModuleType
+from typing import Any
 
 import numba
 import numpy as np
 from numba.core import sigutils
 from numba.core.typing import Signature
-from numba.extending import overload
 
-from riata.errors import GpuMemoryError, InternalError
-from riata.kernels import atomics
-from riata.kernels.compilation import Array, Function
-from riata.kernels.signatures import matcher
+from riata.errors import InternalError
+from riata.kernels import atomics, cubins
+from riata.kernels.compilation import Array, announcement
+from riata.kernels.device_arrays import DeviceArray
+from riata.kernels.driver import DriverError, device
+from riata.kernels.signatures import WORD_BYTES, Misfit, packer
 from riata.runtime.deadline import clock
-
-# numba-cuda 0.30 still refers to this alias, which NumPy 2.5 removed.
-vars(np).setdefault("row_stack", np.vstack)
-
-from numba import cuda  # noqa: E402
 
 SIMULATED: bool = bool(numba.config.ENABLE_CUDASIM)
 THREADS_PER_BLOCK = 4 if SIMULATED else 256  # the simulator pays for a Python thread each
 _MOST_BLOCKS = 2 if SIMULATED else 2**14
 _UNWRITTEN = 0x5A5A5A5A
+_SIMULATED_BYTES = 2**33
 
 KERNELS: list[Kernel] = []
-
-# Narrow frontiers get small grids on purpose. A filter set around each launch would race between threads.
-warnings.filterwarnings("ignore", message=".*Grid size .* under-utilization")
-
-
-def _within_gpu_memory(function: Function) -> Function:
-    @functools.wraps(function)
-    def guarded(*arguments: Any) -> Any:
-        try:
-            return function(*arguments)
-        except Exception as error:
-            # An allocation and a launch fail with unrelated classes, which both name the driver's code.
-            if "CUDA_ERROR_OUT_OF_MEMORY" in str(error):
-                raise GpuMemoryError("the GPU's memory ran out") from None
-            raise
-
-    return cast(Function, guarded)
+compiled_kernels: list[Kernel] = []
+"""Those that this process did not find on disk."""
 
 
-@_within_gpu_memory
+class _DeferredCuda(ModuleType):
+    """Stands for `numba.cuda` in the bodies of kernels, and imports it when it is first looked into."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(_linking().cuda, name)
+
+
+@functools.cache
+def _linking() -> Any:
+    from riata.kernels import linking
+
+    if not SIMULATED:
+        linking.type_as_cuda(_DeferredCuda)
+    return linking
+
+
+cuda: Any = _linking().cuda if SIMULATED else _DeferredCuda("numba.cuda")
+
+
 def to_device(array: Array) -> Any:
-    return cuda.to_device(np.ascontiguousarray(array) if array.size else np.empty(array.shape, array.dtype))
+    if SIMULATED:
+        return cuda.to_device(np.array(array, order="C"))
+    copy = DeviceArray.empty(array.shape, array.dtype)
+    copy.copy_to_device(array)
+    return copy
 
 
-@_within_gpu_memory
 def device_array(shape: int | tuple[int, ...], dtype: Any) -> Any:
     if SIMULATED:  # fresh pages are zero, which would hide a read of memory that nothing wrote
         return cuda.to_device(np.full(shape, _UNWRITTEN).astype(dtype))
-    return cuda.device_array(shape, dtype)
+    return DeviceArray.empty(shape, dtype)
+
+
+def free_bytes() -> int:
+    return _SIMULATED_BYTES if SIMULATED else device().free_bytes()
+
+
+def synchronize() -> None:
+    """Wait for the launches so far."""
+    if not SIMULATED:
+        device().call("cuCtxSynchronize")
 
 
 class Kernel:
-    """A CUDA kernel with one signature, so that it can also be compiled on a machine with no GPU."""
+    """A CUDA kernel with one signature. Any thread may launch it."""
 
     def __init__(self, function: Callable[..., None], signature: Signature) -> None:
         self.function = function
         self.signature = signature
-        self._accepts = matcher(numba.types.Tuple(signature.args))
-        self._dispatcher: Any = None
+        self._pack = packer(numba.types.Tuple(signature.args))
+        self._lock = threading.Lock()
+        self._code: Any = None
+        self._words: Any = None
+        self._pointers: Any = None
 
-    @_within_gpu_memory
+    def load(self) -> None:
+        """Compile the kernel unless it is on disk, and give it to the GPU. The first launch does that too."""
+        with clock.paused(), self._lock:
+            if self._code is None:
+                self._code = cuda.jit(self.signature)(self.function) if SIMULATED else self._load_cubin()
+
     def launch(self, blocks: int, threads: int, *arguments: Any) -> None:
-        if not self._accepts(arguments):
-            raise InternalError(f"the arguments of {self.function.__name__} do not fit {self.signature}")
-        if self._dispatcher is None:
-            with clock.paused():
-                self._dispatcher = cuda.jit(self.signature)(self.function)
-        self._dispatcher[blocks, threads](*arguments)
+        try:
+            words = self._pack(arguments)
+        except Misfit:
+            name = self.function.__name__
+            raise InternalError(f"the arguments of {name} do not fit {self.signature}") from None
+        if self._code is None:
+            self.load()
+        if SIMULATED:
+            self._code[blocks, threads](*arguments)
+            return
+        # The driver takes a pointer to each parameter, and has copied them all when it returns.
+        with self._lock:
+            if self._pointers is None:
+                self._words = ctypes.create_string_buffer(len(words))
+                first = ctypes.addressof(self._words)
+                places = range(first, first + len(words), WORD_BYTES)
+                self._pointers = (ctypes.c_void_p * len(places))(*places)
+            self._words.raw = words
+            sizes = blocks, 1, 1, threads, 1, 1, 0
+            device().call("cuLaunchKernel", self._code, *sizes, None, self._pointers, None)
 
     def over(self, items: int, *arguments: Any) -> None:
         """Launch enough threads for a grid-stride loop over `items` items."""
         blocks = min(max(1, -(-items // THREADS_PER_BLOCK)), _MOST_BLOCKS)
         self.launch(blocks, THREADS_PER_BLOCK, *arguments)
+
+    def _load_cubin(self) -> ctypes.c_void_p:
+        path = cubins.path_for(self.function, self.signature, device().capability)
+        if path and (cubin := cubins.read(path)):
+            with suppress(DriverError):  # a machine with a newer toolchain may share the folder
+                return device().load(cubin.code, cubin.symbol)
+        announcement.make(is_kept=path is not None)
+        cubin = device().in_context(_linking().link, self.function, self.signature)
+        compiled_kernels.append(self)
+        if path:
+            cubins.write(path, cubin)
+        return device().load(cubin.code, cubin.symbol)
 
 
 def cuda_kernel(signature: str) -> Callable[[Callable[..., None]], Kernel]:
@@ -105,28 +159,8 @@ def _count_threads(count: Array) -> None:
 
 
 def try_a_kernel() -> None:
-    """Raise unless a kernel compiles, loads and runs. A driver may be too old for that, or its GPU."""
+    """Raise unless there is a GPU on which a kernel loads and runs. It or its driver may be too old."""
     count = to_device(np.zeros(1, np.int64))
     _count_threads.launch(1, THREADS_PER_BLOCK, count)
     if count.copy_to_host()[0] != THREADS_PER_BLOCK:
         raise InternalError("a trial kernel gave a wrong answer")
-
-
-if not SIMULATED:
-    for _function, _implementation in {
-        atomics.atomic_add: lambda array, index, value: cuda.atomic.add(array, index, value),
-        atomics.atomic_or: lambda array, index, value: cuda.atomic.or_(array, index, value),
-        atomics.atomic_min: lambda array, index, value: cuda.atomic.min(array, index, value),
-        atomics.atomic_max: lambda array, index, value: cuda.atomic.max(array, index, value),
-    }.items():
-        overload(_function, target="cuda", strict=False)(
-            (lambda body: lambda array, index, value: body)(_implementation)
-        )
-    overload(atomics.compare_and_swap, target="cuda", strict=False)(
-        lambda array, index, expected, value: (
-            lambda array, index, expected, value: cuda.atomic.cas(array, index, expected, value)
-        )
-    )
-    overload(atomics.prefetch, target="cuda", strict=False)(lambda array, index: lambda array, index: None)
-    # The host watches the time between launches, so a shared body never stops early on a GPU.
-    overload(atomics.stop_requested, target="cuda", strict=False)(lambda stop: lambda stop: False)

@@ -1,4 +1,4 @@
-"""A kernel's signature from its annotations, and whether values fit it.
+"""A kernel's signature from its annotations, and values packed to fit it.
 
 A GPU takes a launch's arguments on trust, and would read an array of another type as garbage. The simulator
 ignores the signature, and would work. So every launch is checked on the host.
@@ -6,12 +6,22 @@ ignores the signature, and would work. So every launch is checked on the host.
 
 from __future__ import annotations
 
+import struct
 from collections.abc import Callable
+from operator import call
 from typing import Annotated, Any, get_args, get_origin, get_type_hints
 
 import numpy as np
-from numba import from_dtype, types
+from numba import config, from_dtype, types
 from numba.np.numpy_support import as_dtype
+
+from riata.kernels.device_arrays import DeviceArray
+
+WORD_BYTES = 8
+
+
+class Misfit(Exception):
+    """A value is not of the type that the kernel was compiled for."""
 
 
 def _numba_type(annotation: Any) -> Any:
@@ -32,24 +42,51 @@ def annotated_types(owner: Any) -> list[Any]:
     return [_numba_type(hint) for name, hint in hints.items() if name != "return"]
 
 
-def matcher(expected: Any) -> Callable[[Any], bool]:
-    """A test for values of this Numba type: a tuple, a contiguous device array, a boolean or an integer."""
+def packer(expected: Any) -> Callable[[Any], bytes]:
+    """Packs values of this Numba type: a tuple, a contiguous device array, a boolean or an integer.
+
+    Numba gives a kernel one parameter for each scalar inside its arguments. Each gets a little-endian word
+    here, of which the driver reads as many bytes as the parameter has.
+    """
     if isinstance(expected, types.BaseTuple):
-        parts = [matcher(part) for part in expected]
-        return lambda value: (
-            isinstance(value, tuple)
-            and len(value) == len(parts)
-            and all(matches(part) for matches, part in zip(parts, value, strict=True))
-        )
+        return _tuple_packer([packer(part) for part in expected])
     if isinstance(expected, types.Array):
-        dtype, dimensions = as_dtype(expected.dtype), expected.ndim
-        return lambda value: (
-            hasattr(value, "copy_to_host")
-            and value.dtype == dtype
-            and value.ndim == dimensions
-            and (not value.size or value.flags["C_CONTIGUOUS"])
-        )
+        return _array_packer(as_dtype(expected.dtype), expected.ndim)
     if expected == types.boolean:
-        return lambda value: isinstance(value, bool)
-    least, most = expected.minval, expected.maxval
-    return lambda value: isinstance(value, int | np.integer) and least <= value <= most
+        return _scalar_packer(bool, 0, 1)
+    return _scalar_packer((int, np.integer), expected.minval, expected.maxval)
+
+
+def _tuple_packer(parts: list[Callable[[Any], bytes]]) -> Callable[[Any], bytes]:
+    def pack(value: Any) -> bytes:
+        if not isinstance(value, tuple) or len(value) != len(parts):
+            raise Misfit
+        return b"".join(map(call, parts, value))
+
+    return pack
+
+
+def _array_packer(dtype: np.dtype, dimensions: int) -> Callable[[Any], bytes]:
+    def pack(value: Any) -> bytes:
+        if type(value) is DeviceArray and value.dtype == dtype and value.ndim == dimensions:
+            return value.words
+        raise Misfit
+
+    def check_simulated(value: Any) -> bytes:
+        is_alike = hasattr(value, "copy_to_host") and (value.dtype, value.ndim) == (dtype, dimensions)
+        if is_alike and value.flags["C_CONTIGUOUS"]:
+            return b""
+        raise Misfit
+
+    return check_simulated if config.ENABLE_CUDASIM else pack
+
+
+def _scalar_packer(classes: Any, least: int, most: int) -> Callable[[Any], bytes]:
+    as_word = struct.Struct("<q" if least < 0 else "<Q").pack
+
+    def pack(value: Any) -> bytes:
+        if isinstance(value, classes) and least <= value <= most:
+            return as_word(value)
+        raise Misfit
+
+    return pack

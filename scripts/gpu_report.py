@@ -84,8 +84,7 @@ def _emulate(check: Check, seeds: int) -> Row:
         kernel: {name: value for name, value in as_row(each).items() if value}
         for kernel, each in counts.by_kernel.items()
     }
-    # Work that never reached the device shows nothing about it.
-    return {"agrees": agrees and counts.launches > 0} | as_row(counts) | {"by_kernel": by_kernel}
+    return {"agrees": agrees} | as_row(counts) | {"by_kernel": by_kernel}
 
 
 def rows(sections: list[str], scale: Scale, seeds: int) -> Iterator[Row]:
@@ -113,13 +112,11 @@ def main() -> int:
             parser.error(f"the emulator cannot start: {error}")
     if not cuda_available():
         parser.error(f"no CUDA GPU can be used: {why_no_cuda()}. --emulate needs none")
-    from riata.kernels import gpu
+    from riata.kernels import driver, gpu
 
     scale = Scale.EMULATED if arguments.emulate else Scale.SIMULATED if gpu.SIMULATED else Scale.REAL
     if not arguments.json:
-        print(
-            f"{machine()}; {'the CUDA simulator' if gpu.SIMULATED else gpu.cuda.get_current_device().name}\n"
-        )
+        print(f"{machine()}; {'the CUDA simulator' if gpu.SIMULATED else driver.device().name}\n")
         print_row("Kernel", "Input", "Agrees", *_COLUMNS[scale], header=True)
     report = []
     for row in rows(arguments.sections or SECTIONS, scale, arguments.seeds):

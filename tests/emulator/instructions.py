@@ -166,13 +166,16 @@ def _convert_address(op: Operation) -> str:
     return op.result(op[1])
 
 
+_TO_INTEGERS = {"rni": "rint", "rzi": "trunc", "rmi": "floor", "rpi": "ceil"}
+
+
 @rule("cvt")
 def _convert(op: Operation) -> str:
     target, value = op.types[0], op[1]
     if target[0] == "f":
         op.take("rn")
-    if rounding := op.take("rni", "rzi", "rmi", "rpi"):
-        value = f"__builtin_{dict(rni='rint', rzi='trunc', rmi='floor', rpi='ceil')[rounding]}({value})"
+    if rounding := op.take(*_TO_INTEGERS):
+        value = f"__builtin_{_TO_INTEGERS[rounding]}({value})"
     if op.is_float and target[0] != "f":  # out of range saturates
         end = 2 ** (width(target) - (target[0] == "s"))
         least, exact = -end * (target[0] == "s"), f"({c_type(target)}){value}"

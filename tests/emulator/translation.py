@@ -23,7 +23,7 @@ def translate(text: str, most_threads: int) -> str:
     variables = module.variables + [each for each in declared if each.space not in ("reg", "param")]
     shared, shared_bytes = _lay_out(each for each in variables if each.space == "shared")
     local, local_bytes = _lay_out(each for each in variables if each.space == "local")
-    parameters, parameter_bytes = _lay_out(kernel.parameters)
+    parameters, _ = _lay_out(kernel.parameters)
 
     lines, rows = ['#include "operations.h"'], []
     lines += [f"#define {c_name(each.name)} VARIABLE({number})" for number, each in enumerate(variables)]
@@ -48,7 +48,6 @@ def translate(text: str, most_threads: int) -> str:
         "symbol": f'"{kernel.name}"',
         "run": c_name(kernel.name),
         "parameter_count": len(parameters),
-        "parameter_bytes": parameter_bytes,
         "parameter_offsets": _array("uint32_t", parameters.values()),
         "parameter_sizes": _array("uint32_t", (each.size for each in kernel.parameters)),
         "variable_count": len(variables),

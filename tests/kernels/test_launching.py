@@ -1,75 +1,66 @@
-"""The host's side of a launch: finding a usable GPU, checking arguments, and a full GPU."""
+"""The host's side of CUDA: the driver's interface, finding a usable GPU, launches, and a full GPU."""
 
-import logging
-from types import SimpleNamespace
+import ctypes
+import re
+from importlib.util import find_spec
+from pathlib import Path
 
-import numpy as np
 import pytest
 
-pytest.importorskip("numba_cuda", reason="the cuda extra is not installed")
+from riata.kernels import driver
 
-from riata.errors import GpuMemoryError, InternalError, UnavailableError
-from riata.kernels import devices, gpu
-
-
-@pytest.fixture
-def on_device(monkeypatch):
-    """Makes numba-cuda's real device arrays, with no memory behind them."""
-    from numba.cuda.cudadrv import devicearray
-
-    monkeypatch.setattr(devicearray.devices, "get_context", lambda: SimpleNamespace(memalloc=bytearray))
-    return devicearray.from_array_like
+WHY = "from riata.kernels.devices import *; print(choose_device('auto', large=True), why_no_cuda())"
 
 
-@pytest.fixture
-def fresh_search_for_a_gpu():
-    devices.why_no_cuda.cache_clear()
-    yield
-    devices.why_no_cuda.cache_clear()
+@pytest.fixture(scope="module")
+def header():
+    """NVIDIA's own declarations, since the emulator would share any misreading of them."""
+    folders = spec.submodule_search_locations if (spec := find_spec("nvidia")) else []
+    for path in (path for folder in folders for path in Path(folder).glob("*/include/cuda.h")):
+        return re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+    pytest.skip("the cuda extra is not installed")
 
 
-def test_a_gpu_that_runs_no_kernel_is_not_chosen(fresh_search_for_a_gpu, monkeypatch):
-    def refuse(_):
-        raise RuntimeError("GPU compute capability 7.0 is not supported")
+def test_prototypes_are_those_of_nvidias_header(header):
+    def is_pointer(kind):
+        return kind in (ctypes.c_void_p, ctypes.c_char_p) or hasattr(kind, "contents")
 
-    monkeypatch.setattr(gpu.cuda, "is_available", lambda: True)
-    monkeypatch.setattr(gpu.cuda, "to_device", refuse)
-    assert devices.choose_device("auto", large=True) == "cpu"
-    with pytest.raises(UnavailableError, match=r"capability 7\.0"):
-        devices.choose_device("cuda", large=True)
+    def fits(kind, declared):
+        name = declared.removeprefix("const ").split()[0]
+        if "*" in declared or name in ("CUcontext", "CUstream", "CUmodule", "CUfunction", "CUmemoryPool"):
+            target = getattr(kind, "_type_", "")
+            return is_pointer(kind) and (
+                isinstance(target, str) or fits(target, declared.replace("*", "", 1))
+            )
+        return not is_pointer(kind) and ctypes.sizeof(kind) == (8 if name in ("size_t", "CUdeviceptr") else 4)
 
-
-@pytest.mark.provokes_fault
-def test_arguments_that_a_gpu_would_misread_are_refused(on_device, monkeypatch):
-    launched = []
-    launchers = {(1, 1): lambda *arguments: launched.append(arguments)}
-    monkeypatch.setattr(gpu.cuda, "jit", lambda *_, **__: lambda _: launchers)
-    monkeypatch.setattr(gpu, "KERNELS", [])
-    kernel = gpu.cuda_kernel("void(Tuple((int32[:, ::1], int64)))")(lambda _: None)
-    table = np.zeros((2, 3), np.int32)
-    misfits = [table, *map(on_device, (table.astype(np.int64), table.T, table[0]))]
-    fit = on_device(table)
-    for pair in [(array, 0) for array in misfits] + [(fit, 2**63), (fit, 0.5), (fit,)]:
-        with pytest.raises(InternalError, match="do not fit"):
-            kernel.launch(1, 1, pair)
-    kernel.launch(1, 1, (fit, -1))
-    kernel.launch(1, 1, (on_device(table[:0]), np.int32(1)))
-    assert len(launched) == 2
+    for symbol, kinds in driver.PROTOTYPES.items():
+        name = symbol.removesuffix("_v2")
+        assert bool(re.search(rf"#define {name}\s.*{name}_v2", header)) == (name != symbol), symbol
+        declared = re.search(rf"CUDAAPI {name}\(([^)]*)\)", header)[1].split(",")
+        declared = [each.strip() for each in declared if each != "void"]
+        assert all(fits(*pair) for pair in zip(kinds, declared, strict=True)), symbol
 
 
-def test_the_drivers_errors_for_a_full_gpu_become_a_limit(monkeypatch):
-    from cuda.bindings.driver import CUresult
-    from numba.cuda.cudadrv.driver import CudaAPIError, driver
+def test_constants_are_those_of_nvidias_bindings():
+    bindings = pytest.importorskip("cuda.bindings.driver", reason="the cuda extra is not installed")
+    for name in ("COMPUTE_CAPABILITY_MAJOR", "COMPUTE_CAPABILITY_MINOR", "MEMORY_POOLS_SUPPORTED"):
+        assert getattr(driver, name) == getattr(bindings.CUdevice_attribute, f"CU_DEVICE_ATTRIBUTE_{name}")
+    assert bindings.CUresult.CUDA_ERROR_OUT_OF_MEMORY == driver.OUT_OF_MEMORY
+    assert bindings.CUmemPool_attribute.CU_MEMPOOL_ATTR_RELEASE_THRESHOLD == driver.RELEASE_THRESHOLD
 
-    def fail_with(code):
-        monkeypatch.setattr(gpu.cuda, "device_array", lambda *_: driver._check_cuda_python_error("", (code,)))
-        gpu.device_array(1, np.int64)
 
-    monkeypatch.setattr("numba.cuda.cudadrv.driver._logger", logging.getLogger(), raising=False)
-    with pytest.raises(GpuMemoryError):
-        fail_with(CUresult.CUDA_ERROR_OUT_OF_MEMORY)
-    with pytest.raises(CudaAPIError):
-        fail_with(CUresult.CUDA_ERROR_ILLEGAL_ADDRESS)
+def test_a_gpu_that_is_hidden_or_full_is_not_chosen(in_emulator):
+    assert in_emulator("-c", WHY) == "cuda None\n"
+    assert in_emulator("-c", WHY, CUDA_VISIBLE_DEVICES="").startswith(
+        "cpu cuInit failed with CUDA_ERROR_NO_DEV"
+    )
+    full = "from tests import emulator; emulator.set_memory(0);"
+    assert in_emulator("-c", full + WHY) == "cpu the GPU's memory ran out\n"
+
+
+def test_launches(in_emulator):
+    in_emulator("-m", "pytest", "tests/kernels/emulated/launching.py")
 
 
 def test_a_full_or_slow_gpu_is_coped_with(in_simulator):

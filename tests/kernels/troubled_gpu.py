@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 import riata
+from riata.errors import GpuMemoryError
 from riata.kernels import devices, gpu
 from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.markov.monitors import START
@@ -28,7 +29,7 @@ def full_after(allocations: int) -> Iterator[None]:
 
     def to_device(array):
         if next(made) >= allocations:
-            raise RuntimeError("Call to cuMemAlloc results in CUDA_ERROR_OUT_OF_MEMORY")
+            raise GpuMemoryError("the GPU's memory ran out")
         return allocate(array)
 
     with mock.patch.object(gpu.cuda, "to_device", to_device):

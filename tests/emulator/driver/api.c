@@ -78,7 +78,7 @@ Result cuDeviceGetUuid_v2(char *uuid, int device) {
 
 Result cuDeviceGetAttribute(int *value, int attribute, int device) {
     enum { THREADS_PER_BLOCK = 1, SHARED_PER_BLOCK = 8, WARP_SIZE = 10, MULTIPROCESSORS = 16,
-           THREADS_PER_MULTIPROCESSOR = 39, MAJOR = 75, MINOR = 76 };
+           THREADS_PER_MULTIPROCESSOR = 39, MAJOR = 75, MINOR = 76, HAS_MEMORY_POOLS = 115 };
     REQUIRE_DEVICE(device);
     switch (attribute) {
     case THREADS_PER_BLOCK: *value = MOST_THREADS_PER_BLOCK; break;
@@ -86,6 +86,7 @@ Result cuDeviceGetAttribute(int *value, int attribute, int device) {
     case WARP_SIZE: *value = WARP; break;
     case MULTIPROCESSORS: *value = 132; break;
     case THREADS_PER_MULTIPROCESSOR: *value = 2048; break;
+    case HAS_MEMORY_POOLS: *value = true; break;
     case MAJOR: *value = 9; break;
     case MINOR: default: *value = 0;
     }
@@ -153,6 +154,12 @@ Result cuMemAlloc_v2(uint64_t *address, size_t size) {
 
 Result cuMemFree_v2(uint64_t address) { REQUIRE_CONTEXT; LOCKED; return release(address); }
 
+// The pool keeps nothing, so that memory from it is poisoned and checked like any other.
+Result cuMemAllocAsync(uint64_t *address, size_t size, void *stream) { return cuMemAlloc_v2(address, size); }
+Result cuMemFreeAsync(uint64_t address, void *stream) { return cuMemFree_v2(address); }
+Result cuDeviceGetDefaultMemPool(Context **pool, int device) { return cuDevicePrimaryCtxRetain(pool, device); }
+Result cuMemPoolSetAttribute(Context *pool, int attribute, void *value) { return pool ? SUCCESS : INVALID_VALUE; }
+
 #define REQUIRE_MAPPED(host, address, size) \
     void *host = host_address(CURRENT_DEVICE, address, size); \
     REQUIRE(host || !size, INVALID_VALUE)
@@ -216,27 +223,6 @@ Result cuKernelGetAttribute(int *value, int attribute, Module *kernel, int devic
 
 // Launches
 
-// Parameters come as a pointer to each, or in one buffer that `extra` describes.
-static Result gather_parameters(const Kernel *launched, void **pointers, void **extra, char *gathered) {
-    enum { END, BUFFER_POINTER, BUFFER_SIZE };
-    REQUIRE(!(pointers && extra), INVALID_VALUE);
-    if (pointers) {
-        for (uint32_t each = 0; each < launched->parameter_count; each++)
-            memcpy(gathered + launched->parameter_offsets[each], pointers[each], launched->parameter_sizes[each]);
-        return SUCCESS;
-    }
-    const void *buffer = NULL;
-    size_t size = 0;
-    for (; extra && (uintptr_t)extra[0] != END; extra += 2) {
-        if ((uintptr_t)extra[0] == BUFFER_POINTER) buffer = extra[1];
-        else if ((uintptr_t)extra[0] == BUFFER_SIZE) size = *(size_t *)extra[1];
-        else return INVALID_VALUE;
-    }
-    REQUIRE(size == launched->parameter_bytes && (buffer || !size), INVALID_VALUE);
-    memcpy(gathered, buffer, size);
-    return SUCCESS;
-}
-
 Result cuLaunchKernel(Module *function, unsigned blocks, unsigned grid_y, unsigned grid_z, unsigned threads,
                       unsigned block_y, unsigned block_z, unsigned dynamic_shared_bytes, void *stream,
                       void **pointers, void **extra) {
@@ -245,12 +231,14 @@ Result cuLaunchKernel(Module *function, unsigned blocks, unsigned grid_y, unsign
     REQUIRE(function && (function->device == ANY_DEVICE || function->device == CURRENT_DEVICE), INVALID_HANDLE);
     REQUIRE(blocks && blocks <= INT32_MAX && threads && threads <= MOST_THREADS_PER_BLOCK, INVALID_VALUE);
     REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !dynamic_shared_bytes, NOT_SUPPORTED);
+    REQUIRE(!extra, NOT_SUPPORTED);
     REQUIRE(threads <= function->kernel->most_threads, LAUNCH_OUT_OF_RESOURCES);
-    Result result = gather_parameters(function->kernel, pointers, extra, parameters);
-    REQUIRE(!result, result);
+    Kernel *launched = function->kernel;
+    for (uint32_t each = 0; each < launched->parameter_count; each++)
+        memcpy(parameters + launched->parameter_offsets[each], pointers[each], launched->parameter_sizes[each]);
     LOCKED;
-    function->kernel->counters.launches++;
-    if (is_executing) result = run_grid(function->kernel, CURRENT_DEVICE, blocks, threads, parameters);
+    launched->counters.launches++;
+    Result result = is_executing ? run_grid(launched, CURRENT_DEVICE, blocks, threads, parameters) : SUCCESS;
     if (result && result != OUT_OF_MEMORY) {
         explained = result;
         fprintf(stderr, "emulator: %s\n", strcpy(explanation, last_fault));

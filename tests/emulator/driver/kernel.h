@@ -27,7 +27,7 @@ typedef struct {
     Counters counters;  // first, so that Python can read them in place
     const char *name, *symbol;
     void (*run)(char *parameters);
-    uint32_t parameter_count, parameter_bytes;
+    uint32_t parameter_count;
     const uint32_t *parameter_offsets, *parameter_sizes;
     uint32_t variable_count, shared_bytes, local_bytes, stack_bytes;
     uint32_t most_threads;  // in a block, for the registers that the machine code takes
