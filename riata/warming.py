@@ -22,6 +22,9 @@ from riata.encodings.bdd.sifting import sifted
 from riata.errors import UnavailableError
 from riata.evidence.lassos import truth_on_lasso
 from riata.kernels import caching, compilation, graphs, product
+from riata.kernels.batch.lassos import record_lassos
+from riata.kernels.batch.layout import Batch, blank_answers, pack_models
+from riata.kernels.batch.programs import assign_lanes, translate_problems
 from riata.kernels.devices import choose_device
 from riata.kernels.graphs.frontier import Traversal, cpu_advance
 from riata.kernels.graphs.interpreter import Interpreter
@@ -93,6 +96,16 @@ def _batches(device: str) -> None:
     list(check_many([(_STRUCTURE, "G F p"), (_STRUCTURE, "F q")], device=device))
 
 
+def _programs(_: str) -> None:
+    """The host's part of a batch on a GPU. A machine with none may share its cache with one."""
+    state = np.zeros(1, np.int32)
+    one_state = pack_models(np.array([[1, 0, 1, 0]]), state[:0], state, np.zeros(0, np.bool_))
+    batch = Batch(np.zeros((1, 4), np.int32), np.arange(2), np.zeros(1, np.int64), one_state)
+    programs = translate_problems(batch, 0, 1, 1)[1]
+    assign_lanes(programs, 1, np.empty(1, np.int32))
+    record_lassos(one_state, programs, np.zeros(1, np.int16), np.zeros(1, np.int64), blank_answers(batch))
+
+
 def _graphs(device: str) -> None:
     """Some steps run only on large graphs, so all are compiled from their annotations."""
     for package in (graphs, product):
@@ -143,6 +156,7 @@ GROUPS = {
     "learners": _learners,
     "Markov chains": _chains,
     "networks of processes": _networks,
+    "programs for a GPU": _programs,
     "BDD reordering": _sifting,
 }
 """All others need the first. The rest stand longest first, so that the cores finish together."""

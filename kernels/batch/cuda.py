@@ -1,86 +1,166 @@
-"""A batch on a GPU: one thread for each problem runs the same solver as the CPU.
+"""A batch on a GPU: bounds with a lane for each state, then lassos with a lane for each lasso.
 
-The first launch stops after bounds and lassos, so that the threads of a warp finish together. The second
-gives the few problems that remain more memory each, and splits states while the products stay small.
+The batch goes in slices, each on a host thread, so that translating one overlaps with the device's work on
+another. Between launches the host drops what is decided, which keeps the next launch's warps full.
 """
 
 from __future__ import annotations
 
 import threading
+from contextlib import nullcontext, suppress
+from itertools import pairwise
 
 import numpy as np
+from numba import uint8, uint16, uint32
 
-from riata.kernels.batch.layout import EDGES, ROWS, Answers, Batch, Models, problem_at, record_answer
-from riata.kernels.compilation import Array
-from riata.kernels.compositional.solver import EFFORT, OUTCOME, VIOLATED, least_workspace, solve
-from riata.kernels.gpu import SIMULATED, cuda, cuda_kernel, device_array, to_device
-
-_THREADS_PER_BLOCK = 2 if SIMULATED else 64
-_MOST_THREADS = 2 if SIMULATED else 2**16
-_MOST_WORKSPACE = 2**16
-_SPLITTING_WORKSPACE = 2**14
-_SPLITTING_EFFORT = 2**16
-_one_batch_at_a_time = threading.Lock()
-
-
-@cuda_kernel(
-    "void(int32[:, ::1], int64[::1], int64[::1], int64[:, ::1], int64[::1], int32[::1], int32[::1],"
-    " bool_[::1], int64[::1], int64[::1], int64[:, ::1], int32[::1], int64[:, ::1], int64[::1], int32[::1])"
+from riata.errors import GpuMemoryError
+from riata.kernels.batch.bounds import PROVED, bound_as_team
+from riata.kernels.batch.lassos import (
+    ANY_SAMPLE,
+    MOST_POSITIONS,
+    NO_SAMPLE,
+    REMEMBERED_STATES,
+    Walks,
+    record_lassos,
+    refutes,
 )
-def decide_problems(
-    nodes: Array,
-    node_ends: Array,
-    model_of: Array,
+from riata.kernels.batch.layout import Answers, Batch, Models
+from riata.kernels.batch.programs import (
+    FIRST_ATOM,
+    FIRST_GATE,
+    PROBLEM,
+    SLOTS,
+    STATES,
+    assign_lanes,
+    translate_problems,
+)
+from riata.kernels.compilation import Array
+from riata.kernels.compositional.solver import BOUNDS, HOLDS, OUTCOME, STAGE
+from riata.kernels.gpu import SIMULATED, cuda, cuda_kernel, device_array, to_device
+from riata.kernels.warps import LANES
+from riata.runtime.cores import HelperThreads
+
+_THREADS = 2 if SIMULATED else 128
+_MOST_BLOCKS = 1 if SIMULATED else 2**20
+_SLICE_PROBLEMS, _SLICE_NODES = 2**15, 2**24
+_SAMPLE_ROUNDS = (4, 32)
+"""Lassos for each problem that is still open. The first few refute most of those that any will."""
+
+# Numba's simulator cannot run two kernels at once.
+_simulator_lock = threading.Lock() if SIMULATED else nullcontext()
+
+_INPUTS = "uint32[::1], int32[:, ::1], int64[:, ::1], int64[::1], int32[::1], int32[::1], bool_[::1]"
+
+
+@cuda_kernel(f"void({_INPUTS}, int32[::1], int16[::1])")
+def bound_problems(
+    code: Array,
+    programs: Array,
     extents: Array,
     indptr: Array,
     indices: Array,
     initial: Array,
     labels: Array,
-    problems: Array,
-    settings: Array,
-    workspaces: Array,
-    stop: Array,
-    fields: Array,
-    path_starts: Array,
-    paths: Array,
+    owners: Array,
+    findings: Array,
 ) -> None:
-    thread = cuda.grid(1)
-    batch = Batch(nodes, node_ends, model_of, Models(extents, indptr, indices, initial, labels))
-    answers = Answers(fields, path_starts, paths)
-    for index in range(thread, len(problems), cuda.gridsize(1)):
-        own_nodes, model = problem_at(batch, problems[index])
-        solve(own_nodes, model, settings, workspaces[thread], stop)
-        record_answer(workspaces[thread], answers, problems[index])
+    values = cuda.shared.array((SLOTS, _THREADS), uint32)
+    models = Models(extents, indptr, indices, initial, labels)
+    index = cuda.grid(1)
+    while index < len(owners):
+        bound_as_team(code, programs, models, owners[index], values, np.uint32(cuda.threadIdx.x), findings)
+        index += cuda.gridsize(1)
 
 
-def decide_on_gpu(batch: Batch, settings: Array, answers: Answers) -> None:
-    """Fill in the answers that a GPU thread finds with little memory and effort."""
-    lengths = np.diff(batch.node_ends)
-    longest, extent = int(lengths.max()), np.diff(batch.models.extents, axis=0).max(axis=0).tolist()
-    words = min(least_workspace(longest, extent[ROWS], extent[EDGES], longest + 1), _MOST_WORKSPACE)
-    with _one_batch_at_a_time:
-        inputs = [to_device(array) for array in (*batch[:-1], *batch.models)]
-        fields, path_starts, paths = map(to_device, answers)
-        stop = to_device(np.zeros(1, np.int32))
-        for effort, size in (
-            (0, words),
-            (min(settings[EFFORT], _SPLITTING_EFFORT), words + _SPLITTING_WORKSPACE),
-        ):
-            problems = np.flatnonzero((answers.fields[:, OUTCOME] > VIOLATED) & (lengths > 0))
-            if not len(problems):
-                break
-            limited = settings.copy()
-            limited[EFFORT] = effort
-            blocks = -(-min(len(problems), _affordable_threads(size)) // _THREADS_PER_BLOCK)
-            workspaces = device_array((blocks * _THREADS_PER_BLOCK, size), np.int64)
-            given = (to_device(problems), to_device(limited), workspaces, stop)
-            decide_problems.launch(blocks, _THREADS_PER_BLOCK, *inputs, *given, fields, path_starts, paths)
-            # The next launch may find the GPU full, so each leaves whole answers.
-            paths.copy_to_host(answers.paths)
-            fields.copy_to_host(answers.fields)
-            del workspaces, given
+@cuda_kernel(f"void({_INPUTS}, int32[:, ::1], int64, int64, bool_[::1])")
+def sample_lassos(
+    code: Array,
+    programs: Array,
+    extents: Array,
+    indptr: Array,
+    indices: Array,
+    initial: Array,
+    labels: Array,
+    trials: Array,
+    first_sample: int,
+    log_samples: int,
+    refuted: Array,
+) -> None:
+    values = cuda.shared.array((SLOTS, _THREADS), uint32)
+    paths = cuda.shared.array((MOST_POSITIONS, _THREADS), uint16)
+    seen_at = cuda.shared.array((REMEMBERED_STATES, _THREADS), uint8)
+    models = Models(extents, indptr, indices, initial, labels)
+    walks = Walks(paths, seen_at, np.uint32(cuda.threadIdx.x))
+    index = cuda.grid(1)
+    while index < len(refuted):
+        trial, sample = trials[index >> log_samples], first_sample + (index & ((1 << log_samples) - 1))
+        refuted[index] = refutes(code, programs[trial[0]], models, trial[1], sample, walks, values)
+        index += cuda.gridsize(1)
 
 
-def _affordable_threads(words: int) -> int:
-    free_bytes = cuda.current_context().get_memory_info().free
-    return int(max(1, min(_MOST_THREADS, free_bytes / 3 / (8 * words))))
+def _blocks(threads: int) -> int:
+    return min(-(-threads // _THREADS), _MOST_BLOCKS)
+
+
+def _find_bounds(inputs: tuple, programs: Array) -> Array:
+    # Packing loses less than half of each warp.
+    owners = np.full(2 * int(np.minimum(programs[:, STATES], LANES).sum()) + LANES, -1, np.int32)
+    threads = -(-assign_lanes(programs, LANES, owners) // LANES) * LANES
+    findings = device_array(len(programs), np.int16)
+    bound_problems.launch(_blocks(threads), _THREADS, *inputs, to_device(owners[:threads]), findings)
+    return findings.copy_to_host()
+
+
+def _find_refutations(inputs: tuple, starts: Array, unsettled: Array, samples: Array) -> None:
+    """Put into `samples` the first that refutes each of the `unsettled` programs."""
+    first = 0
+    for count in _SAMPLE_ROUNDS:
+        if not len(unsettled):
+            return
+        trials = to_device(np.column_stack([unsettled, starts[unsettled]]).astype(np.int32))
+        found = device_array(len(unsettled) * count, np.bool_)
+        sample_lassos.launch(
+            _blocks(len(found)), _THREADS, *inputs, trials, first, count.bit_length() - 1, found
+        )
+        refuted = found.copy_to_host().reshape(-1, count)
+        is_refuted = refuted.any(axis=1)
+        samples[unsettled[is_refuted]] = first + refuted[is_refuted].argmax(axis=1)
+        unsettled, first = unsettled[~is_refuted], first + count
+
+
+def _decide_slice(batch: Batch, models: tuple, first: int, last: int, answers: Answers) -> None:
+    code, programs = translate_problems(batch, first, last, LANES)
+    if not len(programs):
+        return
+    # The teams of a warp should finish together.
+    programs = programs[np.lexsort((programs[:, FIRST_ATOM] - programs[:, FIRST_GATE], programs[:, STATES]))]
+    inputs = to_device(code), to_device(programs), *models
+    findings = _find_bounds(inputs, programs)
+    proved = programs[findings == PROVED, PROBLEM]
+    answers.fields[proved, OUTCOME], answers.fields[proved, STAGE] = HOLDS, BOUNDS
+    starts, is_false = findings >> 1, findings & 1 == 1
+    samples = np.where((starts >= 0) & is_false, ANY_SAMPLE, NO_SAMPLE)
+    with suppress(GpuMemoryError):  # the lassos found so far still count
+        _find_refutations(inputs, starts, np.flatnonzero((starts >= 0) & ~is_false), samples)
+    record_lassos(batch.models, programs, starts, samples, answers)
+
+
+def decide_on_gpu(batch: Batch, answers: Answers, threads: int) -> None:
+    """Fill in the answers that bounds and lassos give, as far as the GPU's memory lasts."""
+    try:
+        models = tuple(map(to_device, batch.models))
+    except GpuMemoryError:
+        return
+
+    def decide(problems: tuple[int, int]) -> None:
+        with _simulator_lock, suppress(GpuMemoryError):
+            _decide_slice(batch, models, *problems, answers)
+
+    by_nodes = np.searchsorted(batch.node_ends, np.arange(0, batch.node_ends[-1], _SLICE_NODES))
+    cuts = {*by_nodes.tolist(), *range(0, len(batch.model_of), _SLICE_PROBLEMS), len(batch.model_of)}
+    slices = list(pairwise(sorted(cuts)))
+    if threads == 1 or len(slices) == 1:
+        list(map(decide, slices))
+    else:
+        with HelperThreads(threads) as pool:
+            list(pool.map(decide, slices))

@@ -225,11 +225,8 @@ def test_cuda_kernels_in_the_simulator(in_simulator, problems, tmp_path, out):
     results = read_rows(out)
     for row, result in zip(rows, results, strict=True):
         assert_right(row, result)
-    assert {result["stage"] for result in results if result["device"] == "cuda"} == {
-        "bounds",
-        "lassos",
-        "splitting",
-    }
+    assert {result["stage"] for result in results if result["device"] == "cuda"} == {"bounds", "lassos"}
+    assert {result["device"] for result in results if result["stage"] == "splitting"} == {"cpu"}
 
 
 def test_a_key_that_repeats_makes_a_bad_row(cli, tmp_path):

@@ -13,6 +13,7 @@ import riata
 from riata.errors import GpuMemoryError
 from riata.kernels import devices, gpu
 from riata.kernels.batch.deciding import decide_batch
+from riata.kernels.compositional.solver import OUTCOME
 from riata.kernels.markov.monitors import START
 from riata.kernels.networks import search
 from riata.kernels.simulation.cuda import CudaRunner
@@ -63,11 +64,11 @@ def a_composition_goes_on_on_the_cpu():
 def a_batch_keeps_the_answers_of_its_first_launch():
     batch = crossed_batch("mixed", 30, 6)
     expected, _ = decide_batch(batch, "cpu", 1)
-    for allocations, some_on_gpu in ((0, False), (15, True)):
+    for allocations, some_on_gpu in ((0, False), (9, True)):
         with full_after(allocations):
             found, on_gpu = decide_batch(batch, "cuda", 1)
         assert on_gpu.any() == some_on_gpu
-        assert all(map(np.array_equal, expected, found))
+        assert np.array_equal(expected.fields[:, OUTCOME], found.fields[:, OUTCOME])
 
 
 def a_long_run_can_be_stopped():
