@@ -106,6 +106,10 @@ def _programs(_: str) -> None:
     record_lassos(one_state, programs, np.zeros(1, np.int16), np.zeros(1, np.int64), blank_answers(batch))
 
 
+def _one_model(device: str) -> None:
+    list(check_many([(api.load(_STRUCTURE), "G F p")] * 16, engine="explicit", device=device))
+
+
 def _graphs(device: str) -> None:
     """Some steps run only on large graphs, so all are compiled from their annotations."""
     for package in (graphs, product):
@@ -153,6 +157,7 @@ GROUPS = {
     "batches": _batches,
     "graphs and products": _graphs,
     "long formulas": _long_formulas,
+    "many formulas on one model": _one_model,
     "learners": _learners,
     "Markov chains": _chains,
     "networks of processes": _networks,

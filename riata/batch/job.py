@@ -24,7 +24,7 @@ from riata.models.outline import MOST_CELLS, Outline, outline_document, outline_
 from riata.options import Options
 from riata.runtime.reading import read_in_time
 
-_MODELS_KEPT = 32
+MODELS_KEPT = 32
 _LONGEST_OUTLINED = 40 * MOST_CELLS
 _loading = threading.RLock()
 
@@ -89,7 +89,7 @@ def forget_models() -> None:
     _load.cache_clear()
 
 
-@functools.lru_cache(maxsize=_MODELS_KEPT)
+@functools.lru_cache(maxsize=MODELS_KEPT)
 def _load(source: bytes | Path, reading: Reading, changed: int | None, timeout: float | None) -> Model | str:
     """The model, or the limit that reading it reached, which its other rows need not wait for again."""
     try:

@@ -1,0 +1,152 @@
+"""The explicit engine for many formulas on one structure. Formulas of one shape share an automaton.
+
+What is too large for a bounded effort stays undecided, for `riata.engines.explicit` and its time limit.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from riata.errors import LimitReached
+from riata.kernels.compilation import Array
+from riata.kernels.devices import cpu_threads
+from riata.kernels.patterns.deciding import Decider
+from riata.kernels.patterns.layout import (
+    MOST_VERTICES,
+    STATES,
+    Answers,
+    Questions,
+    structure_of,
+    workspace_bytes,
+)
+from riata.logic.degeneralisation import degeneralised
+from riata.logic.shapes import Parsed, formula_of, members_by_shape, parse_all, shapes_of
+from riata.logic.syntax import code_points
+from riata.logic.translation import translate
+from riata.logic.unrolling import unroll_bounds
+from riata.models.kripke import Kripke
+from riata.options import Options
+from riata.runtime.deadline import Deadline
+
+NAME = "explicit"
+
+_SHAPES_KEPT = 4096
+_BUDGET_BY_PARTS, _BUDGET_BY_ATOMS = 2**19, 2**20
+"""Bytes, as translation counts them. A megabyte takes about 10 ms, but is the same in every run."""
+_TRANSLATION_SECONDS = 2.0
+_MOST_EDGES = 2**24
+"""Visits for one formula: about a tenth of a second."""
+_EDGES_PER_SECOND = 2 * 10**7
+_NEARBY_EDGES = 2**18
+"""For a structure so large that only a near violation could be found within `_MOST_EDGES`."""
+_translating = threading.Lock()
+
+
+class Automaton(NamedTuple):
+    array: Array
+    stage: str
+
+
+class Verdicts(NamedTuple):
+    formulas: Array
+    """The formula that each of the answers is for."""
+    answers: Answers
+    stages: Sequence[str]
+    device: str
+
+
+class Checker:
+    """What is kept of a structure from one chunk to the next. It does not keep the model alive."""
+
+    def __init__(self, model: Kripke) -> None:
+        self._decider = Decider(
+            structure_of(model.total.indptr, model.total.indices, model.initial, model.labels)
+        )
+        self._labels = code_points("".join(model.atoms)), _ends(model.atoms)
+        self._states, self._edges, self._atoms = model.states, len(model.total.indices), len(model.atoms)
+
+    def parse(self, texts: Sequence[str]) -> Parsed:
+        """Atom `i` is the model's, and atoms past those label nothing."""
+        text = code_points("".join(texts))
+        nodes = np.empty((len(text), 4), np.int32)
+        ends = parse_all(text, _ends(texts), *self._labels, nodes)
+        return Parsed(nodes[: ends[-1]], ends)
+
+    def decide(
+        self, parsed: Parsed, chosen: Array, options: Options, deadline: Deadline, fewest: int = 1
+    ) -> Verdicts | None:
+        """Answer those of the chosen formulas that have a small automaton, if any has.
+
+        A shape is translated only if at least `fewest` of them have it. Lassos are not yet replayed.
+        """
+        arrays, programs, size, offset = [], [], 0, 0
+        formulas, stages, spans = [], [], []
+        for by_atoms in (False, True):
+            shapes, left = shapes_of(parsed, chosen, self._atoms, by_atoms=by_atoms), []
+            for shape, members in members_by_shape(shapes).items():
+                deadline.check()
+                if shape and len(members) < fewest:
+                    continue
+                if (automaton := self._fitting_automaton(shape, by_atoms, options)) is None:
+                    left += members
+                    continue
+                array, stage = automaton
+                arrays.append(array)
+                formulas.append(chosen[members])
+                stages += [stage] * len(members)
+                spans.append(shapes.spans[members] + offset)
+                spans[-1][:, :2] = size, size + len(array)
+                size += len(array)
+            programs.append(shapes.programs)
+            chosen, offset = chosen[left], len(shapes.programs)
+        if not formulas:
+            return None
+        questions = Questions._make(map(np.concatenate, (arrays, programs, spans)))
+        answers, device = self._decider.decide(
+            questions, options.device, self._effort(options), options.memory_bytes, deadline
+        )
+        return Verdicts(np.concatenate(formulas), answers, stages, device)
+
+    def _fitting_automaton(self, shape: bytes, by_atoms: bool, options: Options) -> Automaton | None:
+        with _translating:
+            automaton = (
+                _automaton(shape, _BUDGET_BY_ATOMS if by_atoms else _BUDGET_BY_PARTS) if shape else None
+            )
+        if automaton is None:
+            return None
+        vertices = self._states * int(automaton.array[STATES])
+        fits = workspace_bytes(self._states, vertices) * cpu_threads() <= options.memory_bytes
+        return automaton if fits and vertices < MOST_VERTICES else None
+
+    def _effort(self, options: Options) -> int:
+        """In vertices."""
+        edges = _MOST_EDGES if 4 * self._edges <= _MOST_EDGES else _NEARBY_EDGES
+        if options.timeout is not None:
+            edges = int(min(edges, options.timeout * _EDGES_PER_SECOND))
+        return edges * self._states // (self._states + self._edges)
+
+
+@functools.lru_cache(maxsize=_SHAPES_KEPT)
+def _automaton(shape: bytes, budget: int) -> Automaton | None:
+    """For the negation of the shape, over all valuations of its variables."""
+    formula = unroll_bounds(formula_of(shape))
+    variables = np.array([int(atom) for atom in formula.atoms], np.int64)
+    # Unrolling a bound of 0 drops an operand, and its variables with it.
+    alphabet = np.arange(1 << variables.max(initial=-1) + 1)[:, None] >> variables & 1
+    try:
+        automaton = translate(
+            formula.negated(), alphabet.astype(np.bool_), Deadline(_TRANSLATION_SECONDS), budget
+        )
+    except LimitReached:
+        return None
+    return Automaton(degeneralised(automaton), f"{automaton.strength} automaton")
+
+
+def _ends(texts: Sequence[str]) -> Array:
+    return np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
