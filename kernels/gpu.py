@@ -95,6 +95,7 @@ class Kernel:
         self._code: Any = None
         self._words: Any = None
         self._pointers: Any = None
+        KERNELS.append(self)
 
     def load(self) -> None:
         """Compile the kernel unless it is on disk, and give it to the GPU. The first launch does that too."""
@@ -147,8 +148,7 @@ def cuda_kernel(signature: str) -> Callable[[Callable[..., None]], Kernel]:
 
     def declare(function: Callable[..., None]) -> Kernel:
         arguments, _ = sigutils.normalize_signature(signature)
-        KERNELS.append(Kernel(function, numba.void(*arguments)))
-        return KERNELS[-1]
+        return Kernel(function, numba.void(*arguments))
 
     return declare
 

@@ -60,6 +60,10 @@ def warm(device: str, report: Callable[[str], None]) -> None:
         finally:
             cancel.set()
             threads.shutdown(cancel_futures=True)
+    if "cuda" in devices:
+        _load_cuda_kernels()
+        _require_saved(caching.failed_saves)
+        report("all other CUDA kernels")
 
 
 def rehearse(group: str, device: str) -> list[str]:
@@ -82,6 +86,15 @@ def _in_a_worker(group: str, device: str, cancel: threading.Event) -> list[str]:
 def _require_saved(failures: list[str]) -> None:
     if failures:
         raise UnavailableError(f"compiled kernels cannot be kept: {failures[0]}")
+
+
+def _load_cuda_kernels() -> None:
+    """Small problems leave some unused."""
+    from riata.kernels.inventory import cuda_kernels
+
+    compilation.announcement.is_due = False
+    for kernel in cuda_kernels():
+        kernel.load()
 
 
 def _parser(_: str) -> None:

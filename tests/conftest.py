@@ -1,18 +1,16 @@
 import json
 import os
-import platform
-import shutil
 import signal
 import subprocess
 import sys
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
 from riata.errors import InternalError
 from riata.kernels.graphs.interpreter import Interpreter
+from tests import emulator
 
 ROOT = Path(__file__).parent.parent
 CORPUS = ROOT.parent / "shared/corpus"
@@ -69,8 +67,8 @@ def in_simulator():
 @pytest.fixture(scope="session")
 def in_emulator():
     """Run Python with these arguments on an emulated GPU. Other keywords than `statuses` set variables."""
-    if not (find_spec("numba_cuda") and shutil.which("gcc") and platform.machine() == "x86_64"):
-        pytest.skip("the emulator needs the cuda extra, gcc and an x86-64 processor")
+    if not emulator.can_run():
+        pytest.skip("the emulator needs the cuda extra, gcc and Linux on x86-64")
     return partial(_run_python, "-m", "tests.emulator")
 
 

@@ -15,7 +15,7 @@ import numba
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.gpu import SIMULATED, Kernel, cuda, cuda_kernel, device_array, to_device
+from riata.kernels.gpu import SIMULATED, Kernel, cuda, cuda_kernel, device_array, synchronize, to_device
 from riata.kernels.graphs.frontier import (
     END,
     HEAD,
@@ -143,7 +143,7 @@ class Gpu(Machine):
         if items:
             step_kernel(step).over(items, items, arguments)
         if items == 1:  # a lone thread is slow, and a queue of such launches would outlast the deadline
-            cuda.synchronize()
+            synchronize()
 
     def accumulate(self, values: Int64s) -> int:
         layers = [values]

@@ -13,7 +13,6 @@ from numba.extending import overload
 from riata.errors import GpuMemoryError
 from riata.kernels.atomics import atomic_add
 from riata.kernels.gpu import (
-    KERNELS,
     SIMULATED,
     Kernel,
     cuda,
@@ -70,7 +69,6 @@ def _decide_claimed(
 
 
 decide_claimed = Kernel(_decide_claimed, numba.void(*annotated_types(_decide_claimed)))
-KERNELS.append(decide_claimed)
 
 
 def upload(arrays: Any) -> Any:

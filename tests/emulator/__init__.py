@@ -5,13 +5,15 @@ counts are those of the calling process.
 """
 
 import ctypes
+import shutil
+import sysconfig
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from importlib.util import find_spec
+from typing import Any
 
 from tests.emulator.loading import LOADED, Translated, install
-
-__all__ = ["Counts", "counting", "full_after", "install", "launched", "not_executing", "seed", "set_memory"]
 
 
 @dataclass
@@ -38,6 +40,17 @@ class Counts:
     def busy_lanes(self) -> float:
         """The share of a warp's 32 lanes that run the average instruction. driver/lanes.c has the model."""
         return self.lane_instructions / (32 * self.warp_instructions) if self.warp_instructions else 0.0
+
+
+def can_run() -> bool:
+    """It needs the cuda extra, gcc, and Linux on x86-64."""
+    return (
+        bool(find_spec("numba_cuda") and shutil.which("gcc")) and sysconfig.get_platform() == "linux-x86_64"
+    )
+
+
+def is_installed() -> bool:
+    return install.cache_info().currsize > 0
 
 
 def seed(number: int) -> None:
@@ -89,11 +102,12 @@ def counting() -> Iterator[Counts]:
                         )
 
 
-def launched() -> set[str]:
-    """The module and qualified name of every function that has run as a kernel."""
-    from tests.emulator.translation import qualified_name
-
-    return {qualified_name(kernel.symbol.decode()) for kernel, _ in LOADED.values() if kernel.launches}
+def has_run(kernel: Any) -> bool:
+    """Whether the driver has had a launch of this `riata.kernels.gpu.Kernel`."""
+    if kernel._code is None:
+        return False
+    # A function's handle points to a `Module` of driver/api.c.
+    return ctypes.cast(kernel._code, ctypes.POINTER(ctypes.POINTER(Translated)))[0][0].launches > 0
 
 
 def _word(name: str) -> ctypes.c_uint64:

@@ -230,14 +230,14 @@ def _atomic(op: Operation) -> str:
         "dec": f"!found || found > {value} ? {value} : found - 1",
     }
     update = f"{c_type(op.type)} found = *cells; *cells = {op.choose(updates)};"
-    progress = "if (*cells != found) accesses_without_progress = 0;"
+    progress = "if (*cells != found) idleness = 0;"
     return _cells(op, address, "ATOMIC") + update + progress + (op.result("found") if address else "")
 
 
 @rule("membar", "fence", "nanosleep")
 def _pause(op: Operation) -> str:
     op.take(*_ORDERINGS)
-    return "yield();"
+    return f"note_idleness(true, {op.line}); yield();"
 
 
 @rule("trap")

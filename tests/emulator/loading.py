@@ -32,7 +32,6 @@ class Translated(ctypes.Structure):
     _fields_ = (
         *((name, ctypes.c_uint64) for name in COUNTERS),
         ("name", ctypes.c_char_p),
-        ("symbol", ctypes.c_char_p),
     )
 
 

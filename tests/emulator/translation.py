@@ -44,7 +44,7 @@ def translate(text: str, most_threads: int) -> str:
         lines += [*_body(function, instructions_in), "}"]
 
     fields = {
-        "name": f'"{qualified_name(kernel.name).rpartition(".")[2]}"',
+        "name": f'"{_python_name(kernel.name)}"',
         "symbol": f'"{kernel.name}"',
         "run": c_name(kernel.name),
         "parameter_count": len(parameters),
@@ -62,14 +62,13 @@ def translate(text: str, most_threads: int) -> str:
     return "\n".join(lines)
 
 
-def qualified_name(symbol: str) -> str:
-    """The module and name of the Python function behind a symbol, which Numba mangles as C++ does."""
-    parts, rest = [], symbol.removeprefix("_ZN")
+def _python_name(symbol: str) -> str:
+    """Numba mangles a function's name as C++ does, with the length of each part before it."""
+    name, rest = symbol, symbol.removeprefix("_ZN")
     while found := re.match(r"\d+", rest):
         end = found.end() + int(found[0])
-        parts.append(rest[found.end() : end])
-        rest = rest[end:]
-    return ".".join(parts).replace("_3clocals_3e", "<locals>") or symbol
+        name, rest = rest[found.end() : end], rest[end:]
+    return name
 
 
 def _array(kind: str, values: Iterable[object]) -> str:

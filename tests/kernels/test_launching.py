@@ -59,9 +59,5 @@ def test_a_gpu_that_is_hidden_or_full_is_not_chosen(in_emulator):
     assert in_emulator("-c", full + WHY) == "cpu the GPU's memory ran out\n"
 
 
-def test_launches(in_emulator):
-    in_emulator("-m", "pytest", "tests/kernels/emulated/launching.py")
-
-
 def test_a_full_or_slow_gpu_is_coped_with(in_simulator):
     assert in_simulator("-m", "tests.kernels.troubled_gpu") == "coped\n"

@@ -15,7 +15,7 @@ commands = typer.Typer()
 
 @commands.command()
 def warm(device: flags.Device = DEFAULTS.device) -> None:
-    """Compile every kernel now, so that no later run waits for that. With a GPU, also try its kernels."""
+    """Compile every kernel now, so that no later run waits for that. With a GPU, its kernels too."""
     from riata import warming
 
     started = time.monotonic()

@@ -38,7 +38,7 @@ typedef struct {
 typedef struct { uint32_t thread, threads, block, blocks; } Position;
 extern Position position;  // of the running thread
 extern bool is_tracing;
-extern uint64_t accesses_without_progress;
+extern uint64_t idleness;  // zero when memory has just changed
 
 typedef enum { SYNC, SHUFFLE, VOTE, MATCH, REDUCE } Collective;
 
@@ -51,6 +51,7 @@ uint32_t warp_exchange(Collective collective, uint32_t mask, uint64_t value, uin
 uint64_t offered(uint32_t lane);
 uint32_t active_lanes(uint32_t line);
 void yield(void);
+void note_idleness(bool may_be_waiting, uint32_t line);
 _Noreturn void trap(uint32_t line);
 
 #define VISIT(rank) if (is_tracing) record_visit(rank)

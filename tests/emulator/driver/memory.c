@@ -8,13 +8,12 @@
 #define OFFSET_BITS 40
 #define NUMBERS (1 << 20)
 #define MOST_POISONED (1 << 28)  // the rest of a larger allocation is left untouched, to spare the host
-#define LIVELOCK (1 << 26)
 
 typedef struct { char *contents; uint64_t size; int device; } Allocation;
 
 static Allocation allocations[NUMBERS];
 static uint32_t last_number;
-uint64_t capacity = 2ull << 30, allocated[DEVICES], accesses_without_progress;
+uint64_t capacity = 2ull << 30, allocated[DEVICES];
 
 Result allocate(int device, size_t size, uint64_t *address) {
     if (!size) return INVALID_VALUE;
@@ -95,9 +94,8 @@ void *access_memory(uint64_t address, uint32_t size, Space named, Access access,
     else if (access == LOAD) counters->loads++;
     else if (access == STORE) counters->stores++;
     else counters->atomics++;
-    if (access == STORE) accesses_without_progress = 0;
-    else if (++accesses_without_progress > LIVELOCK)
-        fault(LAUNCH_FAILED, line, "deadlock: no thread has stored or ended in %d accesses", LIVELOCK);
+    if (access == STORE) idleness = 0;
+    else note_idleness(access == ATOMIC, line);
     perhaps_yield();
     return host;
 }

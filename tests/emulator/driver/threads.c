@@ -11,13 +11,14 @@
 #define RESIDENT_THREADS 2048
 #define MOST_RESIDENT_BLOCKS 64
 #define LONGEST_TURN 16  // in accesses
+#define MOST_IDLENESS (1ull << 31)
 
 Kernel *kernel;
 Thread *running;
 Position position;
 int running_device;
 char last_fault[512];
-uint64_t random_state;
+uint64_t random_state, idleness;
 
 static Thread threads[RESIDENT_THREADS], *runnable[RESIDENT_THREADS];
 static Block blocks[MOST_RESIDENT_BLOCKS];
@@ -84,13 +85,20 @@ void fault(Result result, uint32_t line, const char *format, ...) {
     abort();  // the scheduler never comes back
 }
 
+// Threads that spin cannot be told from ones that are slow. A long computation may only load, but a wait
+// needs atomics or fences, so those use up the patience far sooner.
+void note_idleness(bool may_be_waiting, uint32_t line) {
+    if ((idleness += may_be_waiting ? 128 : 1) > MOST_IDLENESS)
+        fault(LAUNCH_FAILED, line, "deadlock: no thread has stored anything or ended for very long");
+}
+
 void trap(uint32_t line) { fault(LAUNCH_FAILED, line, "a trap"); }
 
 static void run_thread(void) {
     running->trace.length = 0;
     memset(running->local, POISON, kernel->local_bytes);
     kernel->run(parameters);
-    accesses_without_progress = 0;
+    idleness = 0;
     leave_block();
     suspend();
 }
@@ -157,7 +165,7 @@ Result run_grid(Kernel *launched, int device, uint32_t block_count, uint32_t siz
     if (!order) return OUT_OF_MEMORY;
 
     outcome = SUCCESS;
-    runnable_count = accesses_without_progress = 0;
+    runnable_count = idleness = 0;
     for (; started < resident; started++) {
         blocks[started].threads = threads + started * size;
         blocks[started].shared = scratch + stacks + started * kernel->shared_bytes;

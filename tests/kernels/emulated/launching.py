@@ -1,6 +1,7 @@
 """The host's side of a launch, against the emulated driver."""
 
 import ctypes
+import pickle
 import threading
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ def echoed(table, first=0):
 def test_every_kind_of_argument_arrives():
     table = to_device(np.arange(15, dtype=np.int32).reshape(5, 3))
     assert echoed(table, -128) == [-128, 1, -7, -2, 0, 5, 3, 15, 13 + 12]
+    assert echoed(to_device(pickle.loads(pickle.dumps(table.copy_to_host())))) == echoed(table)  # a new dtype
     assert echoed(table[1:3])[5:] == [2, 3, 6, 7 + 6]
     assert echoed(table[4:2])[5:] == echoed(device_array((0, 3), np.int32))[5:] == [0, 3, 0, 0]
 
@@ -98,7 +100,7 @@ def test_memory_is_free_once_the_last_slice_is_gone(size):
     part = device_array(size, np.uint8)[5:7]
     assert gpu.free_bytes() == before - size
     for too_large in (before, 2**64 + 8):
-        with pytest.raises((GpuMemoryError, OverflowError)):
+        with pytest.raises(GpuMemoryError):
             device_array(too_large, np.uint8)
     del part
     assert gpu.free_bytes() == before
