@@ -134,7 +134,7 @@ def _graphs(device: str) -> None:
                             (types.int64,) * 3 + tuple(annotated_types(value.expand)[4:])
                         )
     for step in STEPS:
-        if not step.__module__.endswith("cuda"):
+        if not step.__module__.endswith("cuda") and ".reductions." not in step.__module__:
             cpu_loop(step).compile((types.int64, types.int64, types.Tuple(annotated_types(step)[1:])))
     api.check(_STRUCTURE, "G F p", engine="explicit", device=device)
     api.check(_STRUCTURE, "AG EF p", logic="ctl", device=device)

@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 from riata.kernels.devices import cuda_available, why_no_cuda
 from riata.runtime.deadline import clock
 from scripts import gpu_checks
-from scripts.gpu_checks import Check, Scale
+from scripts.gpu_checks import Check, Scale, visits_per_edge
 from scripts.measuring import machine, print_row
 
 Row = dict[str, Any]
@@ -84,7 +84,10 @@ def _emulate(check: Check, seeds: int) -> Row:
         kernel: {name: value for name, value in as_row(each).items() if value}
         for kernel, each in counts.by_kernel.items()
     }
-    return {"agrees": agrees} | as_row(counts) | {"by_kernel": by_kernel}
+    row = {"agrees": agrees} | as_row(counts) | {"by_kernel": by_kernel}
+    if check.edges:
+        row["visits_per_edge"] = visits_per_edge(counts.loads + counts.stores + counts.atomics, check.edges)
+    return row
 
 
 def rows(sections: list[str], scale: Scale, seeds: int) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""Large graphs of four shapes, and labels under which three properties hold on each, for measurements.
+"""Large graphs of several shapes, and labels under which three properties hold on each, for measurements.
 
 Only a property that holds makes every checker visit the whole product. This needs only NumPy.
 """
@@ -52,6 +52,45 @@ SHAPES: dict[str, Callable[[int, np.random.Generator], Graph]] = {
     "grid": grid,
     "small components": small_components,
 }
+
+
+def path(states: int, rng: np.random.Generator) -> Graph:
+    """A chain that ends in a loop."""
+    return _graph(np.minimum(np.arange(states)[:, None] + 1, states - 1))
+
+
+def ring_with_sinks(states: int, rng: np.random.Generator) -> Graph:
+    """Half of the states form a cycle, and each of them can also fall into a sink of its own."""
+    ring = states // 2
+    state = np.arange(ring)
+    successors = np.column_stack([(state + 1) % ring, ring + state]).ravel()
+    indptr = np.r_[0 : 2 * ring : 2, 2 * ring : 3 * ring + 1]
+    return Graph(indptr, np.r_[successors, ring + state].astype(np.int32))
+
+
+def chain_of_cycles(states: int, rng: np.random.Generator) -> Graph:
+    """As `small_components`, without the random edges."""
+    return _graph(small_components(states, rng).indices.reshape(states, -1)[:, :2])
+
+
+def shuffled(graph: Graph, rng: np.random.Generator) -> Graph:
+    """The same graph, with its states numbered at random."""
+    degrees = np.diff(graph.indptr)
+    numbers = rng.permutation(len(degrees)).astype(np.int32)
+    order = np.argsort(np.repeat(numbers, degrees), kind="stable")
+    return Graph(np.r_[0, np.cumsum(degrees[numbers.argsort()])], numbers[graph.indices[order]])
+
+
+COMPONENT_SHAPES = {
+    "ring with sinks": ring_with_sinks,
+    "ring": chain,
+    "chain": path,
+    "chain of cycles": chain_of_cycles,
+    "grid": grid,
+    "random": random,
+    "small components": small_components,
+}
+"""For the search for components alone: `labels` does not fit them all."""
 
 
 def labels(graph: Graph, rng: np.random.Generator) -> dict[str, Array]:

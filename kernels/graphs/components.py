@@ -7,12 +7,12 @@ import numpy as np
 from riata.kernels.graphs.cpu import Cpu
 from riata.kernels.graphs.giant import settle_giant
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.propagation import propagate
+from riata.kernels.graphs.reductions.passes import reduce_to_components
 from riata.kernels.graphs.steps import NONE, OPEN, Graph, Int32s
 from riata.kernels.graphs.tarjan import tarjan
 from riata.kernels.graphs.trimming import in_degrees, trim
 
-# A GPU pays for every round of trimming, but crosses a deep graph in few sweeps of propagation.
+# A GPU pays for every round of trimming, but crosses a deep graph in few rounds of contraction.
 _GPU_TRIMMING_ROUNDS = 1024
 
 
@@ -22,7 +22,7 @@ def components_unless_acyclic(machine: Machine, graph: Graph) -> Int32s | None:
     if not trim(machine, graph, awaited, NONE if isinstance(machine, Cpu) else _GPU_TRIMMING_ROUNDS):
         return None
     if not isinstance(machine, Cpu):
-        return propagate(machine, graph, awaited)
+        return reduce_to_components(machine, graph, awaited)
     members = np.arange(len(awaited), dtype=np.int32)
     np.putmask(members, awaited > 0, OPEN)
     return components_on_cpu(machine, graph, members)

@@ -27,9 +27,10 @@ from riata.kernels.graphs.frontier import (
     Traversal,
     close_level,
 )
-from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import NONE, Int64s, Step, step
+from riata.kernels.graphs.machine import Machine, TooDeep
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Int64s, Step, inlined, step
 from riata.kernels.signatures import annotated_types
+from riata.runtime.deadline import Deadline
 
 # The simulator gets small sizes, so that small inputs take every path.
 _BLOCK_BITS = 2 if SIMULATED else 9
@@ -38,7 +39,9 @@ _LEVELS_PER_LAUNCH = 16 if SIMULATED else 4096
 _CHUNK = 4 if SIMULATED else 32
 _WIDE_THREADS = 2**19
 _LANE_BITS = 5
+_HUB_DEGREE = 2 if SIMULATED else 16
 _MOST_QUEUED_LEVELS = 16
+_HEAD, _WIDTH, _LEVEL, _LAST_WITH_HUB = range(4)
 
 
 @cuda_kernel("void(int64[::1], int64, int64)")
@@ -82,47 +85,76 @@ def step_kernel(body: Step) -> Kernel:
     return Kernel(kernel, numba.void(numba.int64, numba.types.Tuple(annotated_types(body)[1:])))
 
 
+@inlined
+def _post_level(counters: Int64s, posted: Int64s) -> None:
+    """One thread reads the counters for its block. The width is `NONE` if the traversal has stopped."""
+    head = counters[HEAD]
+    posted[_HEAD], posted[_LEVEL] = head, counters[LEVEL]
+    posted[_WIDTH] = counters[END] - head if counters[RUNNING] else NONE
+
+
 @functools.cache
 def traversal_kernels(traversal: Traversal) -> tuple[Kernel, Kernel]:
     """Only `close_level` writes the counters that say what to expand, and no expansion runs beside it."""
     expand = traversal.expand
 
     def wide(lane_bits: int, frontier: Frontier, context: Any) -> None:
-        counters, lanes = frontier.counters, 1 << lane_bits
-        if counters[RUNNING]:
-            head, width, level = counters[HEAD], counters[END] - counters[HEAD], counters[LEVEL]
+        posted = cuda.shared.array(3, np.int64)
+        if cuda.threadIdx.x == 0:
+            _post_level(frontier.counters, posted)
+        cuda.syncthreads()
+        head, width, level, lanes = posted[_HEAD], posted[_WIDTH], posted[_LEVEL], 1 << lane_bits
+        if width != NONE:
             for task in range(cuda.grid(1), width << lane_bits, cuda.gridsize(1)):
                 item = frontier.queue[head + (task >> lane_bits)]
                 expand(item, task & (lanes - 1), lanes, level, frontier, context)
 
-    def narrow(frontier: Frontier, context: Any) -> None:
-        counters, thread = frontier.counters, cuda.threadIdx.x
-        if thread == 0 and counters[RUNNING]:
-            close_level(frontier)
+    def narrow(typical_lane_bits: int, frontier: Frontier, context: Any) -> None:
+        counters, indptr, thread = frontier.counters, context.graph.indptr, cuda.threadIdx.x
+        posted = cuda.shared.array(4, np.int64)
+        if thread == 0:
+            posted[_LAST_WITH_HUB] = -1
+            if counters[RUNNING]:
+                close_level(frontier)
         for _ in range(_LEVELS_PER_LAUNCH):
+            if thread == 0:
+                _post_level(counters, posted)
             cuda.syncthreads()
-            head, width, level = counters[HEAD], counters[END] - counters[HEAD], counters[LEVEL]
-            if not counters[RUNNING] or width > _NARROW:
+            head, width, level = posted[_HEAD], posted[_WIDTH], posted[_LEVEL]
+            if width > _NARROW:
                 break
-            lane_bits = 0
-            while width << lane_bits <= 1 << (_BLOCK_BITS - 1):
-                lane_bits += 1
-            lanes = 1 << lane_bits
-            for task in range(thread, width << lane_bits, 1 << _BLOCK_BITS):
-                item = frontier.queue[head + (task >> lane_bits)]
-                expand(item, task & (lanes - 1), lanes, level, frontier, context)
-            cuda.syncthreads()
+            # Hubs wait for a second pass, in which they get all the lanes that the level leaves.
+            lane_bits, hub_degree = typical_lane_bits, _HUB_DEGREE << typical_lane_bits
+            for for_hubs in range(2):
+                lanes = 1 << lane_bits
+                for task in range(thread, width << lane_bits, 1 << _BLOCK_BITS):
+                    item = frontier.queue[head + (task >> lane_bits)]
+                    vertex = item & LOW_HALF
+                    if (indptr[vertex + 1] - indptr[vertex] > hub_degree) == (for_hubs == 1):
+                        expand(item, task & (lanes - 1), lanes, level, frontier, context)
+                    elif not for_hubs:
+                        posted[_LAST_WITH_HUB] = level
+                cuda.syncthreads()
+                if posted[_LAST_WITH_HUB] != level:
+                    break
+                while lane_bits < _LANE_BITS or width << lane_bits <= 1 << (_BLOCK_BITS - 1):
+                    lane_bits += 1
             if thread == 0:
                 close_level(frontier)
 
-    shared = annotated_types(expand)[-2:]
-    return Kernel(wide, numba.void(numba.int64, *shared)), Kernel(narrow, numba.void(*shared))
+    signature = numba.void(numba.int64, *annotated_types(expand)[-2:])
+    return Kernel(wide, signature), Kernel(narrow, signature)
 
 
 class Gpu(Machine):
     device = "cuda"
     worth_sharing = 4 if SIMULATED else 64
     serial_levels = 3 if SIMULATED else 1024
+
+    def __init__(self, deadline: Deadline, most_levels: int = NONE) -> None:
+        """`most_levels` is for all traversals together."""
+        super().__init__(deadline)
+        self._levels_left = most_levels
 
     def empty(self, size: int | tuple[int, int], dtype: Any) -> Array:
         return device_array(size, dtype)
@@ -164,13 +196,19 @@ class Gpu(Machine):
         threads = min(len(frontier.queue) << lane_bits, _WIDE_THREADS)
         _resume.launch(1, 1, frontier.counters, items, levels)
         queued = 1
+        # A traversal that goes on after a pause has paid for its levels so far.
+        paid = max(self.read(frontier.counters, LEVEL), 0) if items != NONE else 0
         while True:
             self.deadline.check()
             for _ in range(queued):
                 wide.over(threads, lane_bits, frontier, context)
-                narrow.launch(1, 1 << _BLOCK_BITS, frontier, context)
+                narrow.launch(1, 1 << _BLOCK_BITS, lane_bits, frontier, context)
             counters: list[int] = self.download(frontier.counters).tolist()
+            self._levels_left -= counters[LEVEL] - paid
+            paid = counters[LEVEL]
             if not counters[RUNNING]:
                 return counters
+            if self._levels_left < 0:
+                raise TooDeep
             is_wide = counters[END] - counters[HEAD] > _NARROW
             queued = min(2 * queued, _MOST_QUEUED_LEVELS) if is_wide else 1

@@ -13,6 +13,10 @@ from riata.kernels.graphs.steps import NONE, Graph, Int64s, Step
 from riata.runtime.deadline import Deadline
 
 
+class TooDeep(Exception):
+    """A GPU that was given a limit on levels has passed it. The CPU is better at such work."""
+
+
 class Machine(ABC):
     """Holds arrays and runs steps on them, until the deadline raises `LimitReached`."""
 

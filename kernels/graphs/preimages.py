@@ -36,13 +36,18 @@ def _look_ahead(vertex: int, graph: Graph, members: Booleans, found: Booleans) -
     found[vertex] = edge < end
 
 
+def empty_rows(machine: Machine, degrees: Int32s, edges: int) -> Graph:
+    """A graph to be filled: `indptr[v + 1]` is where the next edge of `v` goes."""
+    graph = Graph(machine.full(len(degrees) + 1, 0, np.int64), machine.empty(edges, np.int32))
+    machine.run(_place_degree, max(len(degrees) - 1, 0), degrees, graph.indptr)
+    machine.accumulate(graph.indptr)
+    return graph
+
+
 def reversed_graph(machine: Machine, graph: Graph) -> Graph:
     """The order within its rows depends on the threads."""
-    degrees = in_degrees(machine, graph)
-    reverse = Graph(machine.full(len(graph.indptr), 0, np.int64), machine.empty(len(graph.indices), np.int32))
-    machine.run(_place_degree, max(len(degrees) - 1, 0), degrees, reverse.indptr)
-    machine.accumulate(reverse.indptr)
-    machine.run(_reverse_edges, len(degrees), graph, reverse)
+    reverse = empty_rows(machine, in_degrees(machine, graph), len(graph.indices))
+    machine.run(_reverse_edges, len(graph.indptr) - 1, graph, reverse)
     return reverse
 
 

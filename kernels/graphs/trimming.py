@@ -73,6 +73,11 @@ def trim(machine: Machine, graph: Graph, awaited: Int32s, rounds: int = NONE) ->
 
     Afterwards `awaited` is positive just for the vertices that stay. Returns their number.
     """
+    return len(awaited) - remove_freed(machine, graph, awaited, rounds)[TAIL]
+
+
+def remove_freed(machine: Machine, graph: Graph, awaited: Int32s, rounds: int) -> list[int]:
+    """As `trim`, but returns the frontier's counters."""
     frontier = machine.frontier(len(awaited))
     machine.run(_start, len(awaited), awaited, frontier)
-    return len(awaited) - machine.traverse(TRIMMING, frontier, Trimming(graph, awaited), levels=rounds)[TAIL]
+    return machine.traverse(TRIMMING, frontier, Trimming(graph, awaited), levels=rounds)

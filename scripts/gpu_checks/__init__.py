@@ -39,3 +39,10 @@ class Check(NamedTuple):
     """Takes the CPU's answer, then the GPU's."""
     target: str = ""
     """The ratio of the times that is aimed at."""
+    edges: int = 0
+    """If given, the emulator's report has `visits_per_edge`."""
+
+
+def visits_per_edge(accesses: int, edges: int) -> float:
+    """A visit is four accesses to global memory: enough to read an edge's two ends, and a value at each."""
+    return accesses / 4 / edges

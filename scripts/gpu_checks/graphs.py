@@ -42,7 +42,6 @@ def _trimmed_backwards(graph: Graph, device: str) -> Array:
 
 _KERNELS: dict[str, Callable[[Graph, str], Array]] = {
     "BFS": _distances,
-    "trimming and SCC": _components,
     "reversal, trimming and preimage": _trimmed_backwards,
 }
 
@@ -52,3 +51,16 @@ def run(scale: Scale) -> Iterator[Check]:
         graph = build(scale.pick(24, _VERTICES[shape] // 500, _VERTICES[shape]), np.random.default_rng(0))
         for name, kernel in _KERNELS.items():
             yield Check(name, f"{shape}, {len(graph.indices):,} edges", partial(kernel, graph))
+    for vertices in scale.pick([24], [400, 4000], [2 * 10**6]):
+        for shape, graph in component_shapes(vertices):
+            edges = len(graph.indices)
+            yield Check("SCC", f"{shape}, {edges:,} edges", partial(_components, graph), edges=edges)
+
+
+def component_shapes(vertices: int) -> Iterator[tuple[str, Graph]]:
+    for shape, build in shapes.COMPONENT_SHAPES.items():
+        rng = np.random.default_rng(0)
+        graph = build(vertices, rng)
+        yield shape, graph
+        if shape != "random":
+            yield f"{shape}, shuffled", shapes.shuffled(graph, rng)

@@ -7,7 +7,6 @@ from riata.kernels.graphs import bfs_distances, strong_components
 from riata.kernels.graphs.cpu import Cpu
 from riata.kernels.graphs.giant import settle_giant
 from riata.kernels.graphs.preimages import reversed_graph
-from riata.kernels.graphs.propagation import propagate
 from riata.kernels.graphs.steps import OPEN, Graph
 from riata.kernels.graphs.tarjan import tarjan
 from riata.kernels.graphs.trimming import in_degrees, trim
@@ -51,14 +50,13 @@ def test_components_agree_with_scipy():
 
 
 @pytest.mark.parametrize("rounds", [0, 2, 2**40])
-def test_both_methods_find_the_components_after_any_amount_of_trimming(rounds):
+def test_tarjan_finds_the_components_after_any_amount_of_trimming(rounds):
     machine = Cpu(Deadline())
     for graph, matrix in graphs():
         awaited, expected = in_degrees(machine, graph), scipy_components(matrix)
         trim(machine, graph, awaited, rounds)
         members = np.where(awaited > 0, OPEN, np.arange(len(awaited), dtype=np.int32))
         assert np.array_equal(by_first_appearance(tarjan(graph, Deadline(), members)), expected)
-        assert np.array_equal(by_first_appearance(propagate(machine, graph, awaited)), expected)
 
 
 def test_a_giant_component_is_settled_before_the_search():
