@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import functools
+import math
 from importlib.util import find_spec
 
 import numba
 
 from riata.errors import UnavailableError
+from riata.kernels.caching import has_cuda_kernels
 from riata.runtime.cores import shared_cores
 from riata.runtime.deadline import clock
 
@@ -39,19 +41,29 @@ def cuda_available() -> bool:
     return why_no_cuda() is None
 
 
-def repays_gpu(cpu_seconds: float) -> bool:
+def repays_gpu(cpu_seconds: float, extra_seconds: float = 0.0, package: str = "") -> bool:
     """Whether work that would take the CPU this long ends sooner on a real GPU, start-up included.
 
+    `extra_seconds` is what else the GPU would lose, such as its waits between the levels of a deep graph.
+    `package` is that of the kernels, such as "graphs", which may have to be compiled first.
     CUDA is imported only if the answer would be yes on a machine that has a GPU.
     """
-    saved = cpu_seconds * (1 - 1 / _GPU_SPEEDUP)
-    return saved > _TRANSFER_SECONDS and saved > _overhead() and choose_device("auto", large=True) == "cuda"
+    return might_repay_gpu(cpu_seconds, extra_seconds, package) and cuda_available()
 
 
-def _overhead() -> float:
-    """The seconds that pass before a GPU does useful work for this process."""
+def might_repay_gpu(cpu_seconds: float, extra_seconds: float = 0.0, package: str = "") -> bool:
+    """As `repays_gpu`, but it never starts CUDA to see whether there is one."""
+    saved = cpu_seconds * (1 - 1 / _GPU_SPEEDUP) - extra_seconds
+    return saved > _TRANSFER_SECONDS and saved > gpu_overhead(package)
+
+
+def gpu_overhead(package: str = "") -> float:
+    """The seconds that would pass before a GPU did useful work for this process."""
     is_started = why_no_cuda.cache_info().currsize > 0
-    return _TRANSFER_SECONDS + (0 if is_started else _START_SECONDS + _COMPILE_SECONDS)
+    if numba.config.ENABLE_CUDASIM or (is_started and not cuda_available()):
+        return math.inf
+    starting = 0 if is_started else _START_SECONDS
+    return _TRANSFER_SECONDS + starting + (0 if has_cuda_kernels(package) else _COMPILE_SECONDS)
 
 
 def choose_device(requested: str, *, large: bool) -> str:

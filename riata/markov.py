@@ -43,7 +43,6 @@ __all__ = [
 
 MOST_STEPS, MOST_LISTED_STEPS, MOST_RUNS, MOST_SEED = 10**7, 10**6, 10**12, 2**63 - 1
 DEFAULT_STEPS, DEFAULT_ERROR, DEFAULT_CONFIDENCE = 100, 0.01, 0.95
-_STEPS_WORTH_A_GPU = 10**9
 
 
 def probability(model: Any, formula: str | Formula, **options: Any) -> Probability:
@@ -114,12 +113,10 @@ def estimate(
     confidence = _fraction(confidence, "confidence", DEFAULT_CONFIDENCE)
     runs = _runs(runs, error, confidence)
     question = _Question(model, formula, options)
-    device = choose_device(
-        question.options.device, large=runs * steps >= _STEPS_WORTH_A_GPU and runs >= 10**4
-    )
+    choose_device(question.options.device, large=False)
     with question.deadline.enforced():
         simulation = Simulation(question.chain, question.formula, steps, seed, *question.budget)
-        violations = simulation.count_violations(runs, device)
+        violations, device = simulation.count_violations(runs, question.options.device)
     asked = question.asked(unrefuted=not violations)
     return Estimate(
         steps=steps,

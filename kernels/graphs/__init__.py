@@ -6,6 +6,7 @@ Vertex `v` has the successors `indices[indptr[v]:indptr[v + 1]]`, in any order a
 
 from __future__ import annotations
 
+import math
 from typing import Final
 
 import numpy as np
@@ -17,7 +18,9 @@ from riata.kernels.compilation import Array
 from riata.kernels.graphs.bfs import distances
 from riata.kernels.graphs.components import components_on_cpu, components_unless_acyclic
 from riata.kernels.graphs.cpu import Cpu
-from riata.kernels.graphs.selection import select_machine
+from riata.kernels.graphs.depth import depth_from, typical_depth
+from riata.kernels.graphs.machine import Machine
+from riata.kernels.graphs.selection import Forecast, on_best_machine
 from riata.kernels.graphs.steps import OPEN, Graph
 from riata.runtime.deadline import Deadline
 
@@ -37,8 +40,15 @@ def bfs_distances(
     """The number of edges from the nearest of `sources` to each vertex, or -1 where there is no path."""
     graph = _checked_graph(indptr, indices)
     starts = _vertices([sources] if np.isscalar(sources) else sources, "sources", len(graph.indptr) - 1)
-    machine = select_machine(device, len(graph.indices), deadline or Deadline())
-    return machine.download(distances(machine, machine.upload_graph(graph), machine.upload(starts)))
+
+    def search(machine: Machine) -> Array:
+        return machine.download(distances(machine, machine.upload_graph(graph), machine.upload(starts)))
+
+    def levels() -> float:
+        depth = depth_from(graph, starts)
+        return math.inf if depth.is_exhausted else depth.levels  # so little is never worth an upload
+
+    return on_best_machine(search, device, Forecast(len(graph.indices), 1, levels), deadline or Deadline())
 
 
 def strong_components(
@@ -46,13 +56,17 @@ def strong_components(
 ) -> Array:
     """The component of each vertex. Components are numbered from 0, in the order of their least vertices."""
     graph = _checked_graph(indptr, indices)
-    machine = select_machine(device, len(graph.indices), deadline or Deadline())
     vertices = np.arange(len(graph.indptr) - 1, dtype=np.int32)
-    if isinstance(machine, Cpu):
-        members = components_on_cpu(machine, graph, np.full_like(vertices, OPEN))
-    else:
+
+    def search(machine: Machine) -> Array:
+        if isinstance(machine, Cpu):
+            return components_on_cpu(machine, graph, np.full_like(vertices, OPEN))
         found = components_unless_acyclic(machine, machine.upload_graph(graph))
-        members = vertices if found is None else machine.download(found)
+        return vertices if found is None else machine.download(found)
+
+    # Only the search for a giant component takes all cores, and it has four times the work.
+    forecast = Forecast(len(graph.indices), 1.5, lambda: 2 * typical_depth(graph), most_threads=4)
+    members = on_best_machine(search, device, forecast, deadline or Deadline())
     least = vertices.copy()
     np.minimum.at(least, members, vertices)
     least = least[members]

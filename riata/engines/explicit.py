@@ -9,7 +9,8 @@ import numpy as np
 
 from riata.engines.lassos import lasso
 from riata.engines.protocol import GraphProblem, Outcome
-from riata.kernels.graphs.selection import select_machine
+from riata.kernels.graphs.machine import Machine
+from riata.kernels.graphs.selection import exploring_on_best_machine
 from riata.kernels.graphs.steps import Graph
 from riata.kernels.product.emptiness import find_accepting_run
 from riata.kernels.product.layout import Product
@@ -27,8 +28,14 @@ def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outco
     automaton = translate(
         formula.negated(), model.valuation(formula.atoms, examples), deadline, options.memory_bytes
     )
-    machine = select_machine(options.device, len(model.indices) * len(automaton.transitions), deadline)
     product = Product(Graph(model.indptr, model.indices), letters, automaton.to_arrays())
-    run = find_accepting_run(machine, product, model.initial, options.memory_bytes)
-    path = None if run is None else lasso(np.concatenate(run), len(run.prefix))
-    return Outcome(path is None, path, device=machine.device, stage=f"{automaton.strength} automaton")
+
+    def search(machine: Machine) -> Outcome:
+        run = find_accepting_run(machine, product, model.initial, options.memory_bytes)
+        path = None if run is None else lasso(np.concatenate(run), len(run.prefix))
+        return Outcome(path is None, path, device=machine.device, stage=f"{automaton.strength} automaton")
+
+    edges = len(model.indices)
+    return exploring_on_best_machine(
+        search, options.device, edges, edges * len(automaton.transitions), deadline
+    )

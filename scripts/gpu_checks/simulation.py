@@ -28,8 +28,8 @@ def random_chain(states: int) -> Kripke:
     return Kripke(np.arange(0, len(targets) + 1, _DEGREE), targets, [0], labels, probabilities=weights)
 
 
-def _agree(runs: int, expected: int, found: int) -> bool:
-    return 0 < found == expected < runs
+def _agree(runs: int, expected: tuple[int, str], found: tuple[int, str]) -> bool:
+    return 0 < found[0] == expected[0] < runs and found[1] == "cuda"
 
 
 def run(scale: Scale) -> Iterator[Check]:

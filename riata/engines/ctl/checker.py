@@ -11,8 +11,10 @@ from riata.engines.ctl.labelling import Labelling
 from riata.engines.ctl.linear_parts import LinearParts
 from riata.engines.protocol import GraphProblem, Outcome
 from riata.errors import InternalError, LimitReached
-from riata.kernels.graphs.selection import select_machine
-from riata.logic.formula import Formula, FormulaBuilder
+from riata.kernels.graphs.depth import typical_depth
+from riata.kernels.graphs.selection import Forecast, on_best_machine
+from riata.kernels.graphs.steps import Graph
+from riata.logic.formula import QUANTIFIERS, Formula, FormulaBuilder
 from riata.models.kripke import Kripke, Path
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -25,18 +27,24 @@ _WHOLE_FAILURE_FACTOR = 20
 def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
     model, builder = problem.kripke, FormulaBuilder()
     formula = builder.build(builder.include(problem.formula))
-    machine = select_machine(options.device, len(model.indices), deadline)
-    labelling = Labelling(model.total, formula, machine, options.memory_bytes)
+    passes = sum(node.op in QUANTIFIERS for node in formula.nodes)
+    graph = Graph(model.total.indptr, model.total.indices)
+    labelling, device = on_best_machine(
+        lambda machine: (Labelling(model.total, formula, machine, options.memory_bytes), machine.device),
+        options.device,
+        Forecast(len(model.indices), passes, lambda: passes * typical_depth(graph)),
+        deadline,
+    )
     failing: list[int] = model.initial[~labelling.truth(formula.root)[model.initial]][:_STATES_TRIED].tolist()
     if not failing:
-        return Outcome(True, device=machine.device)
+        return Outcome(True, device=device)
     try:
         path = _path_of_failure(model.total, formula, labelling, failing, options, deadline)
     except LimitReached as limit:
         start = Path(np.array(failing[:1]), None, is_partial=True)
         warning = f"the trace names only the initial state, because {limit}"
-        return Outcome(False, start, device=machine.device, warnings=[warning])
-    return Outcome(False, path or Path(np.array(failing[:1]), None), device=machine.device)
+        return Outcome(False, start, device=device, warnings=[warning])
+    return Outcome(False, path or Path(np.array(failing[:1]), None), device=device)
 
 
 def _path_of_failure(

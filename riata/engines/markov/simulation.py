@@ -9,7 +9,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,16 +17,14 @@ from riata.engines.markov.monitor import Monitor, MonitorTooLarge
 from riata.kernels.compilation import Array
 from riata.kernels.markov.monitors import MISSING, VIOLATED
 from riata.kernels.simulation import prefixes
-from riata.kernels.simulation.cpu import CpuRunner, in_threads
+from riata.kernels.simulation.cpu import in_threads
 from riata.kernels.simulation.sampling import Sampler, sample_path
+from riata.kernels.simulation.selection import Runner
 from riata.logic.formula import Formula
 from riata.models.kripke import Path
 from riata.runtime.deadline import Deadline
 
-if TYPE_CHECKING:
-    from riata.kernels.simulation.cuda import CudaRunner
-
-_FIRST_BATCH, _LARGEST_BATCH = 256, 2**22
+_FIRST_BATCH = 256
 _EVALUATIONS_PER_ENTRY = 5000
 """How many nodes the direct kernel evaluates in the time that an entry of the monitor takes."""
 
@@ -59,29 +56,24 @@ class Simulation:
             evidence = self._continued(path)
         return self._chain.origin[path].tolist(), evidence, settled_at
 
-    def count_violations(self, runs: int, device: str) -> int:
-        """How many of the runs 0 to `runs - 1` are violations."""
+    def count_violations(self, runs: int, device: str) -> tuple[int, str]:
+        """How many of the runs 0 to `runs - 1` are violations, and the device that made the last of them."""
         most_entries = runs * self._steps * self._formula.length // _EVALUATIONS_PER_ENTRY
         monitor = Monitor(self._chain, self._formula, self._memory_bytes, self._deadline, most_entries)
-        runner: CpuRunner | CudaRunner = CpuRunner(self._sampler, monitor.letters)
-        if device == "cuda":
-            from riata.kernels.simulation import cuda
-
-            runner = cuda.CudaRunner(self._sampler, monitor.letters, self._deadline)
-        largest = min(_LARGEST_BATCH, max(runner.least_batch, runner.steps_per_batch // (self._steps + 1)))
+        runner = Runner(self._sampler, monitor.letters, self._steps, device, self._deadline)
         done = violations = 0
         while done < runs:
             self._deadline.report(f"{done:,} of {runs:,} runs")
-            size = min(max(_FIRST_BATCH, 32 * done), largest, runs - done)
+            size = min(max(_FIRST_BATCH, 32 * done), runner.next_batch(runs - done), runs - done)
             violations += self._count_batch(monitor, runner, np.arange(done, done + size))
             done += size
-        return violations
+        return violations, runner.device
 
-    def _count_batch(self, monitor: Monitor, runner: CpuRunner | CudaRunner, runs: Array) -> int:
+    def _count_batch(self, monitor: Monitor, runner: Runner, runs: Array) -> int:
         violations, followed = 0, 2
         while len(runs):
             self._deadline.check()
-            rows = runner.final_rows(monitor.table, self._seed, self._steps, runs)
+            rows = runner.final_rows(monitor.table, self._seed, runs)
             violations += int(np.count_nonzero(rows == VIOLATED))
             runs, followed = runs[rows == MISSING], 2 * followed
             if monitor.is_full:
