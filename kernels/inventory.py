@@ -16,7 +16,7 @@ def cuda_kernels() -> list[gpu.Kernel]:
     """Those that modules declare, those of all steps and traversals, and any others made so far."""
     for package in pkgutil.iter_modules(kernels.__path__, f"{kernels.__name__}."):
         folders = import_module(package.name).__path__ if package.ispkg else []
-        for module in pkgutil.iter_modules(folders, f"{package.name}."):
+        for module in pkgutil.walk_packages(folders, f"{package.name}."):
             for value in vars(import_module(module.name)).values():
                 if isinstance(value, Traversal):
                     traversal_kernels(value)
