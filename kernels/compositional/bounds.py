@@ -12,27 +12,43 @@ from riata.kernels.compositional.circuit import AND, ATOM, NEXT, UNTIL, XOR
 from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.refinement import Refinement
 from riata.kernels.compositional.workspace import ONE, has, include, take, take_filled
+from riata.kernels.inlining import inlined
+
+_MOST_TABULATED = 8
 
 
 @subroutine
-def _all_successors_in(successors: Array, states: int) -> int:
+def _tabulate(successors: Array, table: Array) -> None:
+    """For every set of states, those whose successors all lie in it."""
+    for states in range(len(table)):
+        table[states] = 0
+    for state in range(len(successors) if len(table) else 0):
+        for states in range(len(table)):
+            table[states] |= int(successors[state] & ~states == 0) << state
+
+
+@inlined
+def _all_successors_in(successors: Array, table: Array, states: int) -> int:
+    if len(table):
+        return table[states & (len(table) - 1)]
     found = 0
     for state in range(len(successors)):
         found |= (ONE & int(successors[state] & ~states == 0)) << state
     return found
 
 
-@subroutine
-def _temporal_in_one_word(op: int, left: int, right: int, gate: int, known: Array, successors: Array) -> None:
-    """For at most 64 states, where `successors` holds each state's as one word."""
+@inlined
+def _temporal_in_one_word(op: int, left: int, right: int, gate: int, known: Array, graph: tuple) -> None:
+    """For at most 64 states. `graph` has each state's successors as one word, and `_tabulate`'s table."""
+    successors, table = graph
     if op == NEXT:
-        known[2 * gate] = _all_successors_in(successors, known[left])
-        known[2 * gate + 1] = _all_successors_in(successors, known[left ^ 1])
+        known[2 * gate] = _all_successors_in(successors, table, known[left])
+        known[2 * gate + 1] = _all_successors_in(successors, table, known[left ^ 1])
         return
     true, false = known[right], known[right ^ 1]
     while True:
-        grown = true | (known[left] & _all_successors_in(successors, true))
-        shrunk = false & (known[left ^ 1] | _all_successors_in(successors, false))
+        grown = true | (known[left] & _all_successors_in(successors, table, true))
+        shrunk = false & (known[left ^ 1] | _all_successors_in(successors, table, false))
         if grown == true and shrunk == false:
             break
         true, false = grown, shrunk
@@ -106,11 +122,14 @@ def compute_bounds(
     for state in range(len(successors)):
         for edge in range(model.indptr[state], model.indptr[state + 1]):
             successors[state] |= ONE << model.indices[edge]
+    is_worth_a_table = states <= _MOST_TABULATED and 1 << states <= min(len(gates), len(free))
+    table = free[: 1 << states if is_worth_a_table else 0]
+    _tabulate(successors, table)
     for gate in range(len(gates) // 3):
         op, left, right = gates[3 * gate], gates[3 * gate + 1], gates[3 * gate + 2]
         true, false = 2 * gate * words, (2 * gate + 1) * words
         if op in (NEXT, UNTIL) and words == 1:
-            _temporal_in_one_word(op, left, right, gate, known, successors)
+            _temporal_in_one_word(op, left, right, gate, known, (successors, table))
         elif op in (NEXT, UNTIL):
             if stop_requested(stop):
                 return

@@ -6,8 +6,11 @@ are shared and constants folded. Gate `g` is (operator, left, right) at `gates[3
 
 from __future__ import annotations
 
+import numpy as np
+
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.compositional.workspace import power_of_two_above, take_filled
+from riata.kernels.inlining import inlined
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
 
 FALSE, TRUE = 0, 1
@@ -21,23 +24,29 @@ def most_gates(nodes: int) -> int:
     return 2 * nodes + 1
 
 
-@subroutine
+@inlined
 def _gate(gates: Array, slots: Array, op: int, left: int, right: int) -> int:
     """The literal of this gate, which is added if it is new. `slots[0]` counts the gates."""
+    # Unsigned indices spare Numba's test for negative ones.
     mask = len(slots) - 2
     slot = ((left * 0x9E3779B1 + right * 0x7FEB352D + op * 0x1B873593) >> 12) & mask
-    while slots[slot + 1]:
-        gate = slots[slot + 1]
-        if gates[3 * gate] == op and gates[3 * gate + 1] == left and gates[3 * gate + 2] == right:
+    while slots[np.uint64(slot + 1)]:
+        gate = slots[np.uint64(slot + 1)]
+        found = gates[np.uint64(3 * gate)] == op
+        if found & (gates[np.uint64(3 * gate + 1)] == left) & (gates[np.uint64(3 * gate + 2)] == right):
             return 2 * gate
         slot = (slot + 1) & mask
     gate = slots[0]
-    gates[3 * gate], gates[3 * gate + 1], gates[3 * gate + 2] = op, left, right
-    slots[slot + 1], slots[0] = gate, gate + 1
+    gates[np.uint64(3 * gate)], gates[np.uint64(3 * gate + 1)], gates[np.uint64(3 * gate + 2)] = (
+        op,
+        left,
+        right,
+    )
+    slots[np.uint64(slot + 1)], slots[0] = gate, gate + 1
     return 2 * gate
 
 
-@subroutine
+@inlined
 def _and(gates: Array, slots: Array, left: int, right: int) -> int:
     low, high = min(left, right), max(left, right)
     if low == FALSE or low == high ^ 1:
@@ -54,7 +63,7 @@ def _xor(gates: Array, slots: Array, left: int, right: int) -> int:
     return _gate(gates, slots, XOR, low, high) ^ sign
 
 
-@subroutine
+@inlined
 def _until(gates: Array, slots: Array, left: int, right: int) -> int:
     if right <= TRUE or left in (FALSE, right):
         return right
@@ -66,7 +75,7 @@ def _until(gates: Array, slots: Array, left: int, right: int) -> int:
     return _gate(gates, slots, UNTIL, left, right)
 
 
-@subroutine
+@inlined
 def _translate(gates: Array, slots: Array, op: int, left: int, right: int) -> int:
     if op == Op.NOT.value:
         return left ^ 1
@@ -98,8 +107,8 @@ def build_circuit(nodes: Array, atoms: int, literals: Array, gates: Array, free:
     for node in range(len(nodes)):
         op, left = nodes[node, OPERATOR], nodes[node, LEFT]
         if op >= FIRST_UNARY:
-            right = literals[nodes[node, RIGHT]] if op >= FIRST_BINARY else FALSE
-            literals[node] = _translate(gates, slots, int(op), literals[left], right)
+            right = literals[np.uint64(nodes[node, RIGHT])] if op >= FIRST_BINARY else FALSE
+            literals[node] = _translate(gates, slots, int(op), literals[np.uint64(left)], right)
         elif op == ATOM and left < atoms:
             literals[node] = _gate(gates, slots, ATOM, int(left), FALSE)
         else:
