@@ -7,16 +7,20 @@ from __future__ import annotations
 
 import math
 import pkgutil
+import tempfile
 import threading
 from collections.abc import Callable
 from concurrent.futures import as_completed
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 from numba import types
 from oxidd.bcdd import BCDDManager
 
 from riata import api, markov
+from riata.batch import job
+from riata.batch.file_to_file import check_file
 from riata.batch.many import check_many
 from riata.encodings.bdd.sifting import sifted
 from riata.errors import UnavailableError
@@ -31,6 +35,7 @@ from riata.kernels.graphs.interpreter import Interpreter
 from riata.kernels.graphs.steps import STEPS, cpu_loop
 from riata.kernels.signatures import annotated_types
 from riata.logic.parser import parse
+from riata.options import Options
 from riata.runtime.cores import HelperThreads, all_cores
 from riata.runtime.deadline import Deadline
 from riata.runtime.supervisor import Worker
@@ -106,7 +111,10 @@ def _long_formulas(device: str) -> None:
 
 
 def _batches(device: str) -> None:
-    list(check_many([(_STRUCTURE, "G F p"), (_STRUCTURE, "F q")], device=device))
+    with tempfile.TemporaryDirectory() as folder:
+        problems = Path(folder, "problems.csv")
+        problems.write_text(f"model,formula\n{_STRUCTURE},G F p\n")
+        check_file(problems, Path(folder, "results.jsonl"), job.Job(Options(device=device)))
 
 
 def _programs(_: str) -> None:

@@ -6,17 +6,18 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import msgspec
 
 from riata.batch import pipeline
+from riata.batch.blocks import open_blocks
 from riata.batch.job import Job
 from riata.batch.journal import Journal
 from riata.batch.many import workers_for
-from riata.batch.rows import Record, open_rows
+from riata.batch.rows import Lines, Record
 from riata.batch.summary import Summary
 from riata.errors import InputError
 from riata.files import file_errors, is_same_file
@@ -37,13 +38,16 @@ def check_file(
     if resume and results is None:
         raise InputError("--resume needs the results file: give -o")
     summary = Summary()
-    with open_rows(problems) as rows, workers_for(job, scheduler) as workers:
+    with open_blocks(problems) as rows, workers_for(job, scheduler) as workers:
         if results and is_same_file(results, problems):
             raise InputError("the results would overwrite the problems", str(results))
-        with _output(problems, results, job, resume, summary) as (write, journal):
+        with _output(problems, results, job, resume, summary) as (output, journal):
             on_file = journal.note if journal else lambda _: None
-            for records in pipeline.run(islice(rows, summary.rows, None), job, workers, on_file):
-                write(_encode(records))
+            rows.skip(summary.rows)
+            for records in pipeline.run(rows, job, workers, on_file):
+                if journal:
+                    journal.begin()
+                _write(output, records)
                 summary.add(records)
                 if progress:
                     progress(str(summary))
@@ -53,9 +57,9 @@ def check_file(
 @contextmanager
 def _output(
     problems: Path, results: Path | None, job: Job, resume: bool, summary: Summary
-) -> Iterator[tuple[Callable[[bytes], None], Journal | None]]:
+) -> Iterator[tuple[BinaryIO, Journal | None]]:
     if results is None:
-        yield (lambda data: _write(sys.stdout.buffer, data)), None
+        yield sys.stdout.buffer, None
         return
     with file_errors(results, "write"):
         resume = resume and results.is_file() and results.stat().st_size > 0
@@ -64,13 +68,13 @@ def _output(
             journal = None if is_device else Journal(problems, results, job)
             if journal and resume:
                 journal.resume(output, summary)
-            elif journal:
-                journal.begin()
-            yield (lambda data: _write(output, data)), journal
+            yield output, journal
 
 
-def _write(output: BinaryIO, data: bytes) -> None:
-    output.write(data)
+def _write(output: BinaryIO, records: list[Record | Lines]) -> None:
+    for kind, run in groupby(records, type):
+        group: list[Any] = list(run)
+        output.writelines([lines.data for lines in group] if kind is Lines else [_encode(group)])
     output.flush()
 
 

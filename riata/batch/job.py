@@ -18,21 +18,21 @@ from riata.errors import InputError, LimitReached
 from riata.files import located
 from riata.frontends import formats, json_format
 from riata.frontends.digits import outline_digits
+from riata.kernels.rows.structures import LONGEST_DOCUMENT
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property, Reading
-from riata.models.outline import MOST_CELLS, Outline, outline_document, outline_kripke
+from riata.models.outline import Name, Outline, outline_document, outline_kripke
 from riata.options import Options
 from riata.runtime.reading import read_in_time
 
 MODELS_KEPT = 32
-_LONGEST_OUTLINED = 40 * MOST_CELLS
 _loading = threading.RLock()
 
 
 class _Document(msgspec.Struct, gc=False):
     states: dict[str, list[str]]
-    initial: list[str]
-    transitions: list[tuple[str, str]]
+    initial: Name | list[Name]
+    transitions: list[tuple[Name, Name]]
 
 
 _decode_document = msgspec.json.Decoder(_Document).decode
@@ -105,7 +105,7 @@ def _read(source: bytes | Path, reading: Reading) -> Model:
 
 
 def _outline_json(text: bytes) -> Outline | None:
-    if len(text) > _LONGEST_OUTLINED:
+    if len(text) > LONGEST_DOCUMENT:
         return None
     try:
         document = _decode_document(text)

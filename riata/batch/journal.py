@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -27,17 +28,25 @@ class Journal:
         self._path = results.with_name(f".{results.name}.resume")
         settings = asdict(job.options) | asdict(job.reading)
         options = {name: value for name, value in settings.items() if name not in _MAY_CHANGE}
-        self._head = json.loads(
-            json.dumps({"version": VERSION, "problems": _digest(problems), "options": options})
-        )
+        self._options = json.loads(json.dumps(options))
         self._files: set[str] = set()
+        self._has_head = False
+        # A large file is hashed while the kernels load and the first rows are checked.
+        hashing = ThreadPoolExecutor(1)
+        self._problems = hashing.submit(_digest, problems)
+        hashing.shutdown(wait=False)
 
     def begin(self) -> None:
-        """Start afresh. The old results must be gone by now, or a kill here would adopt them."""
-        self._write("w", self._head)
+        """Call it before writing results. Old ones must be gone by now, or a kill here would adopt them."""
+        if not self._has_head:
+            self._write(
+                "w", {"version": VERSION, "problems": self._problems.result(), "options": self._options}
+            )
+            self._has_head = True
 
     def note(self, model: Path) -> None:
         if str(model) not in self._files:
+            self.begin()
             self._files.add(str(model))
             self._write("a", {"file": str(model), "digest": _digest(model)})
 
@@ -46,13 +55,13 @@ class Journal:
         head, *files = self._entries()
         self._require(head.get("version") == VERSION, "it was written by a later version of Riata")
         self._require(head["problems"] is not None, "its problems did not come from a file")
-        self._require(head["problems"] == self._head["problems"], "the problems have changed")
+        self._require(head["problems"] == self._problems.result(), "the problems have changed")
         for name, value in head["options"].items():
-            self._require(self._head["options"].get(name) == value, f"it was made with {name} = {value}")
+            self._require(self._options.get(name) == value, f"it was made with {name} = {value}")
         for entry in files:
             self._require(_digest(Path(entry["file"])) == entry["digest"], f"{entry['file']} has changed")
             self._files.add(entry["file"])
-        whole = 0
+        self._has_head, whole = True, 0
         for line in output:
             if line.endswith(b"\n"):
                 try:

@@ -37,7 +37,7 @@ def check_many(
     def results() -> Iterator[Result | BadRow]:
         summary = Summary()
         with available as workers:
-            for records in pipeline.run(map(_row, enumerate(problems, 1)), job, workers):
+            for records in pipeline.run(pipeline.RowReader(map(_row, enumerate(problems, 1))), job, workers):
                 if progress:
                     summary.add(records)
                     progress(str(summary))

@@ -14,22 +14,28 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
+from statistics import median
 from typing import Any, NamedTuple
 
 from riata import api
+from riata.batch.blocks import Block, BlockReader
+from riata.batch.compiled_rows import screen_block
 from riata.batch.job import Job, forget_models
-from riata.batch.rows import BadRow, Problem, Record, Row
+from riata.batch.rows import BadRow, Lines, Problem, Record, Row
 from riata.batch.screening import screen
 from riata.errors import InputError, InternalError, LimitReached
 from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
-from riata.kernels.devices import choose_device, cpu_threads
+from riata.kernels.devices import choose_device, cpu_threads, repays_gpu
 from riata.models.kripke import Kripke
 from riata.runtime.deadline import Deadline
 
 _FIRST_CHUNK = 16
-_CHUNK_LIMITS = {"cpu": (1024, 2**20), "cuda": (4 * GPU_WORTHY_PROBLEMS, 2**25)}
-"""Rows and characters in one chunk."""
+_PACE_CHUNKS = 9
+_CHUNK_LIMITS = {"cpu": (1024, 2**19), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
+"""Rows and characters in one chunk. The arrays of a larger CPU chunk would outgrow what malloc keeps."""
 CHUNKS_AHEAD = {"cpu": 48, "cuda": 3}
+_MOST_GPU_CHUNKS = 16
+"""Each takes up to some 300 MB while it is screened."""
 _SINGLES_AHEAD = 2048
 _one_at_a_time = threading.Lock()
 
@@ -51,6 +57,8 @@ class Workers(NamedTuple):
     demand: Callable[[bool], Demand]
     """Told whether the batch may use a GPU by now. Ask before each chunk: a cluster grows and shrinks."""
     cancel: threading.Event | None = None
+    repays_gpu: Callable[[float], bool] = lambda _: True
+    """Told how many seconds one core would still spend in the engine."""
 
 
 @contextmanager
@@ -59,10 +67,19 @@ def local_workers() -> Iterator[Workers]:
     count = cpu_threads()
 
     def demand(large: bool) -> Demand:
-        device = choose_device("auto", large=large)
-        return Demand(device, count + 1, max(CHUNKS_AHEAD[device], count + 1 if device == "cpu" else 0))
+        if choose_device("auto", large=large) == "cpu":
+            return Demand("cpu", count + 1, max(CHUNKS_AHEAD["cpu"], count + 1))
+        # While one chunk is on the GPU, the other cores parse, replay and write theirs.
+        chunks = min(max(CHUNKS_AHEAD["cuda"], count + 1), _MOST_GPU_CHUNKS)
+        return Demand("cuda", chunks, chunks)
 
-    workers = Workers(ThreadPoolExecutor(count), ThreadPoolExecutor(max(2, count)), demand, threading.Event())
+    workers = Workers(
+        ThreadPoolExecutor(count),
+        ThreadPoolExecutor(max(2, count)),
+        demand,
+        threading.Event(),
+        lambda seconds: repays_gpu(seconds / count),
+    )
     try:
         yield workers
     finally:
@@ -93,41 +110,73 @@ def check_singly(line: int, problem: Problem, job: Job, cancel: threading.Event 
 
 @dataclass
 class _Chunk:
-    lines: list[int]
+    rows: int
     entries: list[Any] = field(default_factory=list)
     given: int = 0
 
-    def take_finished(self) -> list[Record]:
+    def take_finished(self) -> list[Record | Lines]:
         first = self.given
-        while self.given < len(self.entries) and isinstance(self.entries[self.given], dict):
+        while self.given < len(self.entries) and not isinstance(self.entries[self.given], Problem):
             self.given += 1
         return self.entries[first : self.given]
 
 
+class RowReader:
+    """Rows from Python, taken as those of a file are."""
+
+    def __init__(self, rows: Iterable[Row]) -> None:
+        self._rows = iter(rows)
+
+    def take(self, most_rows: int, most_characters: int) -> list[Row]:
+        chunk = []
+        for row in self._rows:
+            chunk.append(row)
+            parts = (row[1].model, row[1].formula) if isinstance(row[1], Problem) else (row[1],)
+            most_characters -= sum(len(part) for part in parts if isinstance(part, str | bytes))
+            if len(chunk) == most_rows or most_characters < 0:
+                break
+        return chunk
+
+    def rows_left(self) -> None:
+        return None
+
+
 def run(
-    rows: Iterable[Row], job: Job, workers: Workers, on_file: Callable[[Path], None] = lambda _: None
-) -> Iterator[list[Record]]:
-    """Yield runs of finished records. `on_file` hears of a model file before any record that rests on it."""
-    source = iter(rows)
+    source: BlockReader | RowReader,
+    job: Job,
+    workers: Workers,
+    on_file: Callable[[Path], None] = lambda _: None,
+) -> Iterator[list[Any]]:
+    """Yield runs of finished records, and of `Lines` if the source is a file.
+
+    `on_file` hears of a model file before any record that rests on it.
+    """
     window: deque[_Chunk] = deque()
     events: SimpleQueue[tuple[Future[Any], _Chunk, int | None]] = SimpleQueue()
     screenings = singles = read = 0
+    pace: deque[float] = deque(maxlen=_PACE_CHUNKS)
+    is_large = False
 
     def watch(future: Future[Any], chunk: _Chunk, index: int | None) -> None:
         future.add_done_callback(lambda done: events.put((done, chunk, index)))
 
     while True:
         while singles < _SINGLES_AHEAD:
-            device, running, ahead = workers.demand(
-                read >= GPU_WORTHY_PROBLEMS and job.options.device != "cpu"
-            )
+            if not is_large and read >= GPU_WORTHY_PROBLEMS and job.options.device != "cpu":
+                # A stream of unknown length is taken to be half over. The median ignores loading the kernels.
+                left = read if (estimate := source.rows_left()) is None else estimate
+                is_large = job.options.device == "cuda" or workers.repays_gpu(left * median(pace or [0.0]))
+            device, running, ahead = workers.demand(is_large)
             if screenings >= running or len(window) >= ahead:
                 break
-            if not (chunk_rows := _next_chunk(source, read, device)):
+            # Chunks start small, for an early first result, and grow to what the device likes.
+            most_rows, most_characters = _CHUNK_LIMITS[device]
+            if not (rows := source.take(min(most_rows, read + _FIRST_CHUNK), most_characters)):
                 break
-            read += len(chunk_rows)
-            window.append(_Chunk([line for line, _ in chunk_rows]))
-            watch(workers.screening.submit(screen, chunk_rows, job, workers.cancel), window[-1], None)
+            read += len(rows)
+            window.append(_Chunk(len(rows)))
+            screener: Any = screen_block if isinstance(rows, Block) else screen
+            watch(workers.screening.submit(screener, rows, job, workers.cancel), window[-1], None)
             screenings += 1
         if not window:
             return
@@ -136,36 +185,20 @@ def run(
             chunk.entries[index] = future.result()
             singles -= 1
         else:
-            chunk.entries = future.result().entries
+            screening = future.result()
+            chunk.entries = screening.entries
+            pace.append(screening.engine_seconds / chunk.rows)
             screenings -= 1
-            for path in future.result().files:
+            for path in screening.files:
                 on_file(path)
             for place, entry in enumerate(chunk.entries):
                 if isinstance(entry, Problem):
                     single = workers.single.submit(
-                        check_singly, chunk.lines[place], entry, job, workers.cancel
+                        check_singly, screening.lines[place], entry, job, workers.cancel
                     )
                     watch(single, chunk, place)
                     singles += 1
         while window and (finished := window[0].take_finished()):
             yield finished
-            if window[0].given == len(window[0].lines):
+            if window[0].given == len(window[0].entries):
                 window.popleft()
-
-
-def _next_chunk(source: Iterator[Row], read: int, device: str) -> list[Row]:
-    """Chunks start small, for an early first result, and grow to what the device likes."""
-    most_rows, room = _CHUNK_LIMITS[device]
-    most_rows = min(most_rows, read + _FIRST_CHUNK)
-    chunk = []
-    for row in source:
-        chunk.append(row)
-        room -= len(row[1]) if isinstance(row[1], str) else _characters(row[1])
-        if len(chunk) == most_rows or room < 0:
-            break
-    return chunk
-
-
-def _characters(problem: Problem | BadRow) -> int:
-    parts = (problem.model, problem.formula) if isinstance(problem, Problem) else ()
-    return sum(len(part) for part in parts if isinstance(part, str | bytes))

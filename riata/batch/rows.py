@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 import csv
+import io
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, TextIO
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
 from riata import limits
 from riata.errors import InputError
-from riata.files import file_errors
 from riata.frontends import formats, json_format
+from riata.kernels.compilation import Array
 from riata.models.validation import text_of
 
 Record = dict[str, Any]
 """A row of the results file."""
 
-_DELIMITERS = ",;\t"
-_LINES_ABOVE_HEADER = 20
-_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
+ROW_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 _UNDECODED = re.compile("[\0\udc80-\udcff]")
+
+
+class Lines(NamedTuple):
+    """In place of several records: their rows of the results file, as bytes, and their exact verdicts."""
+
+    data: Array
+    holds: int
+    violated: int
 
 
 class OwnProperty(NamedTuple):
@@ -98,9 +101,9 @@ def _has_escaped_letter(text: str) -> bool:
 def _reread(line: int, text: str) -> Problem | BadRow:
     """The slow and forgiving reader, which also knows what to say."""
     if _UNDECODED.search(text):
-        return BadRow(None, line, _NOT_UTF8)
+        return BadRow(None, line, ROW_NOT_UTF8)
     try:
-        value = json_format.decode(text.rstrip("\n"))
+        value = json_format.decode(text)
     except InputError as error:
         return BadRow(
             None, line, f"column {error.column}: {error.message}" if error.column else error.message
@@ -133,54 +136,22 @@ def _snapshot(model: Any) -> Any:
         return model
 
 
-@contextmanager
-def open_rows(path: Path) -> Iterator[Iterator[Row]]:
-    """The rows of a CSV file, by its extension, or else of a JSON Lines file. Blank rows are skipped."""
-    with file_errors(path, "read"):
-        file = path.open(encoding="utf-8-sig", errors="surrogateescape")
-    with file:
-        top = list(islice(file, _LINES_ABOVE_HEADER))
-        if any("\0" in line for line in top[:1]):
-            raise InputError(_NOT_UTF8, str(path))
-        if top and top[0].strip() == "[":
-            raise InputError("this is a JSON array; write one problem on each line instead", str(path), 1)
-        if path.suffix.lower() in (".csv", ".tsv"):
-            yield _csv_rows(top, file, *_csv_header(top, path))
-        else:
-            yield (row for row in enumerate(chain(top, file), 1) if not row[1].isspace())
-
-
-def _csv_header(top: list[str], path: Path) -> tuple[int, str, list[str]]:
-    """The header's line number, delimiter and column names."""
+def csv_problem(line: int, text: str, delimiter: str, columns: list[str]) -> Row | None:
+    """The row in one record of a CSV file, which starts at `line`, unless it is blank."""
     csv.field_size_limit(limits.MODEL_TEXT_BYTES)
-    for number, line in enumerate(top, 1):
-        for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            columns = [cell.strip().lower() for cell in cells]
-            if columns.count("model") == (columns.count("formula") or columns.count("property")) == 1:
-                return number, delimiter, columns
-    raise InputError("no header names the columns model and formula, once each", str(path))
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        cells = [cell.strip() for cell in next(reader)]
+    except csv.Error as error:
+        return line, BadRow(None, line, f"bad quoting up to line {line + reader.line_num - 1}: {error}")
+    return (line, _problem_of_cells(line, cells, columns)) if any(cells) else None
 
 
-def _csv_rows(top: list[str], file: TextIO, header: int, delimiter: str, columns: list[str]) -> Iterator[Row]:
-    reader = csv.reader(chain(top[header:], file), delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        line = header + reader.line_num + 1
-        try:
-            cells = [cell.strip() for cell in next(reader)]
-        except StopIteration:
-            return
-        except csv.Error as error:
-            yield line, BadRow(None, line, f"bad quoting up to line {header + reader.line_num}: {error}")
-            continue
-        if any(cells):
-            yield line, _csv_problem(line, cells, columns)
-
-
-def _csv_problem(line: int, cells: list[str], columns: list[str]) -> Problem | BadRow:
+def _problem_of_cells(line: int, cells: list[str], columns: list[str]) -> Problem | BadRow:
     row: dict[str, Any] = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
     if any(_UNDECODED.search(row.get(column, "")) for column in ("id", "model", "formula")):
-        return BadRow(None, line, _NOT_UTF8)
+        return BadRow(None, line, ROW_NOT_UTF8)
     if any(cells[len(columns) :]):
         return BadRow(row.get("id", line), line, "more cells than the header has; is a quote missing?")
     if re.fullmatch(r"\d([.,]\d+)?[eE]\+?\d+", row.get("model", "")):

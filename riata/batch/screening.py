@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import threading
-from collections.abc import Sequence
+import time
+from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,34 +23,53 @@ from riata.errors import InputError, InternalError, LimitReached
 from riata.evidence.packed import replay_all
 from riata.frontends import formats
 from riata.kernels.batch.deciding import decide_batch
-from riata.kernels.batch.layout import DEAD_ENDS
-from riata.kernels.compositional.solver import HOLDS, STAGES, VIOLATED
-from riata.logic.grammar import PARSED_WITH_UNKNOWN_ATOMS
+from riata.kernels.batch.layout import DEAD_ENDS, Answers, Batch
+from riata.kernels.compilation import Array
+from riata.kernels.compositional.solver import HOLDS, LASSO_SIZE, OUTCOME, STAGES, VIOLATED
 from riata.models.kripke import Kripke
 from riata.models.notices import has_look_alikes
 from riata.models.outline import Outline
+from riata.options import Options
 from riata.portfolio.checking import with_question
 from riata.registry import LEARNERS
 from riata.results import Result
 from riata.runtime.deadline import Deadline, clock
 
-_LONGEST_PACKED = min(100_000, limits.FORMULA_CHARACTERS)
+LONGEST_PACKED = min(100_000, limits.FORMULA_CHARACTERS)
 _SHORT_LASSO = _SHORT_FORMULA = 12
 
 
 @dataclass
 class Screening:
-    """For each row its record, or else the problem that is still to be checked."""
+    """In the order of the rows: a record, the `Lines` of several, or a problem that is still open."""
 
     entries: list[Any]
+    lines: list[int]
+    """Where each entry starts."""
     files: set[Path] = field(default_factory=set)
     """The model files that the rows name."""
+    engine_seconds: float = 0.0
+    """What the packed problems took to decide, which is the part that a GPU can take over."""
 
 
-def screen(rows: Sequence[Row], job: Job, cancel: threading.Event | None = None) -> Screening:
+class Decisions(NamedTuple):
+    """For each packed problem. Only one that `is_settled` has its result. `failed` is about its replay."""
+
+    answers: Answers
+    on_gpu: Array
+    is_settled: Array
+    failed: Array
+    seconds: float
+
+
+def screen(
+    rows: Sequence[Row], job: Job, cancel: threading.Event | None = None, undecided: Container[int] = ()
+) -> Screening:
+    """The rows at the positions in `undecided` have been packed before, to no avail."""
     started = clock.now()
     problems = [problem_of(row) for row in rows]
-    screening = Screening([each.to_dict() if isinstance(each, BadRow) else each for each in problems])
+    lines = [line for line, _ in rows]
+    screening = Screening([each.to_dict() if isinstance(each, BadRow) else each for each in problems], lines)
     pending = {index: each for index, each in enumerate(problems) if isinstance(each, Problem)}
     sources: dict[Any, Any] = {}  # finding a file costs more than checking a formula on it
     for problem in pending.values():
@@ -64,10 +86,10 @@ def screen(rows: Sequence[Row], job: Job, cancel: threading.Event | None = None)
     if options.engine in LEARNERS:
         records = _predict(pending, job)
     else:
-        lines = [line for line, _ in rows]
         records = decide_by_model(pending, lines, job, cancel)
-        if options.engine in ("exact", "auto", compositional.NAME):
-            records |= _decide({i: each for i, each in pending.items() if i not in records}, lines, job)
+        if is_packable(options):
+            left = {i: each for i, each in pending.items() if i not in records and i not in undecided}
+            records |= _decide(left, screening, job)
     share = round((clock.now() - started) / max(1, len(records)), 7)
     for index, record in records.items():
         if "seconds" in record:
@@ -102,7 +124,7 @@ def _outlines(problems: dict[int, Problem], job: Job) -> tuple[list[Outline], di
     numbers: dict[Any, int | None] = {}
     model_of = {}
     for index, problem in problems.items():
-        if not isinstance(problem.formula, str) or len(problem.formula) > _LONGEST_PACKED:
+        if not isinstance(problem.formula, str) or len(problem.formula) > LONGEST_PACKED:
             continue
         source = problem.model
         key = source if isinstance(source, bytes | str | Path) else id(source)
@@ -119,49 +141,74 @@ def _outlines(problems: dict[int, Problem], job: Job) -> tuple[list[Outline], di
     return outlines, model_of
 
 
-def _decide(problems: dict[int, Problem], lines: list[int], job: Job) -> dict[int, Record]:
+def is_packable(options: Options) -> bool:
+    return (
+        options.logic == "ltl"
+        and not options.explain
+        and options.engine in ("exact", "auto", compositional.NAME)
+    )
+
+
+def decide_packed(batch: Batch, job: Job) -> Decisions:
+    options, started = job.options, time.thread_time()
+    answers, on_gpu = decide_batch(batch, options.device, threads=1)
+    seconds = time.thread_time() - started
+    failed, lengths = replay_all(batch, answers), np.diff(batch.node_ends)
+    is_settled = (answers.fields[:, OUTCOME] <= VIOLATED) & ~failed
+    if options.engine == "auto":
+        is_settled &= lengths <= options.exact_length
+    if options.engine != compositional.NAME:  # the explicit engine will find a shorter lasso
+        is_settled &= (answers.fields[:, LASSO_SIZE] <= _SHORT_LASSO) | (lengths > _SHORT_FORMULA)
+    return Decisions(answers, on_gpu, is_settled, failed, seconds)
+
+
+def failed_replay(identifier: Any, line: int) -> BadRow:
+    return BadRow(identifier, line, str(InternalError("a counterexample failed its replay")))
+
+
+def _decide(problems: dict[int, Problem], screening: Screening, job: Job) -> dict[int, Record]:
     outlines, model_of = _outlines(problems, job)
     if not model_of:
         return {}
-    batch, statuses = packed.pack(outlines, list(model_of.values()), [problems[i].formula for i in model_of])
-    answers, on_gpu = decide_batch(batch, job.options.device, threads=1)
-    failed = np.flatnonzero(replay_all(batch, answers)).tolist()
-    routed = job.options.engine == "auto"
-    templates = _templates("exact" if routed else None)
+    batch, formulas = packed.pack(outlines, list(model_of.values()), [problems[i].formula for i in model_of])
+    answers, on_gpu, is_settled, failed, screening.engine_seconds = decide_packed(batch, job)
+    blanks = templates(job.options.engine)
     dead_ends = batch.models.extents[:, DEAD_ENDS].tolist()
-    lengths = batch.node_ends[1:] - batch.node_ends[:-1]
+    lengths, unknown_atoms = np.diff(batch.node_ends), np.diff(formulas.unknown_ends)
     paths = answers.paths.data
-    columns = (each.tolist() for each in (answers.fields, answers.path_starts, lengths, statuses, on_gpu))
+    columns = (answers.fields, answers.path_starts, lengths, unknown_atoms, on_gpu, is_settled)
     records = {}
-    for (index, number), fields, start, length, status, gpu in zip(model_of.items(), *columns, strict=False):
-        outcome, stage, size, loop = fields
-        if outcome > VIOLATED or (routed and length > job.options.exact_length):
+    for (index, number), fields, start, length, unknown, gpu, settled in zip(
+        model_of.items(), *(column.tolist() for column in columns), strict=False
+    ):
+        if not settled:
             continue
-        if size > _SHORT_LASSO and length <= _SHORT_FORMULA and job.options.engine != compositional.NAME:
-            continue  # the explicit engine will find a shorter lasso
+        outcome, stage, size, loop = fields
         problem, outline = problems[index], outlines[number]
-        record = records[index] = templates[outcome, stage, gpu].copy()
+        record = records[index] = blanks[outcome, stage, gpu].copy()
         record["id"], record["formula"], record["length"] = problem.id, problem.formula, length
         if size:
             path = paths[start : start + size]
             steps = [{"state": outline.names[state], "labels": outline.labels_of(state)} for state in path]
             record["counterexample"] = {"steps": steps, "loop": loop}
         if (
-            status == PARSED_WITH_UNKNOWN_ATOMS
+            unknown
             or has_look_alikes(outline.atoms)
             or (type(problem.model) is not bytes and outline.unused_atoms())
         ):
             record["warnings"] = outline.atom_warnings(problem.formula)
         if dead_ends[number]:
             record["warnings"] = [*record["warnings"], outline.dead_end_warning()]
-    for index in map(list(model_of).__getitem__, failed):
-        fault = InternalError("a counterexample failed its replay")
-        records[index] = BadRow(problems[index].id, lines[index], str(fault)).to_dict()
+    for index in compress(model_of, failed.tolist()):
+        records[index] = failed_replay(problems[index].id, screening.lines[index]).to_dict()
     return records
 
 
-def _templates(route: str | None) -> dict[tuple[int, int, bool], Record]:
+@functools.cache
+def templates(engine: str) -> Mapping[tuple[int, int, bool], Record]:
+    """A record to copy and fill in, for each outcome, each stage, and whether a GPU decided."""
     results = {HOLDS: Result.proved(compositional.NAME), VIOLATED: Result.refuted(compositional.NAME, None)}
+    route = "exact" if engine == "auto" else None
     return {
         (outcome, stage, gpu): {"id": None}
         | replace(result, stage=name, device="cuda" if gpu else "cpu", route=route).to_dict()

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from riata.batch.rows import BadRow, Record
+from riata.batch.rows import BadRow, Lines, Record
 
 
 class Summary:
@@ -19,8 +19,14 @@ class Summary:
         """The rows so far were checked by an earlier run."""
         self._earlier, self._started = self.rows, time.monotonic()
 
-    def add(self, records: Iterable[Record]) -> None:
-        self._counts.update([(record["verdict"], record.get("exact", False)) for record in records])
+    def add(self, records: Sequence[Record | Lines]) -> None:
+        self._counts.update(
+            [(each["verdict"], each.get("exact", False)) for each in records if not isinstance(each, Lines)]
+        )
+        for lines in records:
+            if isinstance(lines, Lines):
+                self._counts["holds", True] += lines.holds
+                self._counts["violated", True] += lines.violated
 
     @property
     def rows(self) -> int:

@@ -11,12 +11,14 @@ import numpy as np
 
 from riata import limits
 from riata.kernels.compilation import Array, allocating_subroutine, subroutine
+from riata.kernels.names import add_name, find_name
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, Op
-from riata.logic.names import add_name, find_name
 from riata.logic.syntax import BLANK, CLOSE, OPEN, QUOTE, SPELLINGS, Fault
 
 KIND, VALUE, START, END = range(4)
 """The columns of a token. An atom's value is its number among the names, an operator's its bound."""
+SPLIT_WORD, BOUNDED_OPERATOR = 1, 2
+"""Flags for what a formula has."""
 
 _BOUND_LIMIT = limits.OPERATOR_BOUND
 _ASCII = 128
@@ -185,16 +187,42 @@ def _single_characters(names: tuple, labels: int) -> tuple[Array, Array]:
     return alone, atom_of
 
 
+@subroutine
+def _scan_single_characters(text: Array, start: int, tables: tuple, tokens: Array, count: int) -> tuple:
+    """Take blanks and tokens of one character, with no branch on which it is. Return the end and the count.
+
+    Unsigned indices spare Numba's test for negative ones.
+    """
+    alone, atom_of = tables
+    row, position, following = np.uint64(count), start, np.uint64(min(text[start], _ASCII))
+    while position + 1 < len(text):
+        first, following = following, np.uint64(min(text[np.uint64(position + 1)], _ASCII))
+        kind = alone[first]
+        if _MAY_CONTINUE[first, following] or not 0 <= kind <= BLANK:
+            break
+        tokens[row, KIND], tokens[row, VALUE] = kind, atom_of[first]
+        tokens[row, START], tokens[row, END] = position, position + 1
+        row, position = row + np.uint64(kind != BLANK), position + 1
+    last = np.int64(row) - 1
+    if last >= count and tokens[last, KIND] in (Op.EVENTUALLY.value, Op.ALWAYS.value, Op.UNTIL.value):
+        return np.int64(tokens[last, START]), last  # a bound may follow
+    return position, last + 1
+
+
 @allocating_subroutine
-def scan(text: Array, names: tuple, labels: int, quantifiers: bool, tokens: Array) -> tuple[int, int, int]:
-    """Fill `tokens` and return their count, a `Fault` and its position.
+def scan(text: Array, names: tuple, labels: int, quantifiers: bool, tokens: Array) -> tuple:
+    """Fill `tokens` and return their count, a `Fault`, its position, and the flags of what was met.
 
     The first `labels` of the `names` are the model's labels; other atoms are added after them.
     """
     alone, atom_of = _single_characters(names, labels)
-    count, start, word_end = 0, 0, 0
-    operand_due = True
+    count = start = word_end = met = 0
     while start < len(text):
+        if start >= word_end:
+            start, count = _scan_single_characters(text, start, (alone, atom_of), tokens, count)
+        else:
+            met |= SPLIT_WORD
+        operand_due = count == 0 or FIRST_UNARY <= tokens[count - 1, KIND] < CLOSE
         first, end = min(text[start], _ASCII), start + 1
         following = min(text[end], _ASCII) if end < len(text) else _SPACE
         kind = _DEPENDS if _MAY_CONTINUE[first, following] else alone[first]
@@ -215,21 +243,20 @@ def scan(text: Array, names: tuple, labels: int, quantifiers: bool, tokens: Arra
             kind = Op.ATOM.value
             value, end = _quoted_atom(text, start, names)
             if value < 0:
-                return count, Fault.OPEN_QUOTE.value, start
+                return count, Fault.OPEN_QUOTE.value, start, met
         elif kind in (Op.EVENTUALLY.value, Op.ALWAYS.value, Op.UNTIL.value):
             bound, end = _bound_after(text, end)
             if bound == -2:
-                return count, Fault.BAD_BOUND.value, end
+                return count, Fault.BAD_BOUND.value, end, met
             if bound >= 0:
-                value = bound
+                value, met = bound, met | BOUNDED_OPERATOR
                 if kind == Op.UNTIL.value:
                     kind = Op.BOUNDED_UNTIL.value
                 else:
                     kind = Op.BOUNDED_ALWAYS.value if kind == Op.ALWAYS.value else Op.BOUNDED_EVENTUALLY.value
         elif kind < 0 or kind > CLOSE or (not quantifiers and Op.ALL_PATHS.value <= kind < FIRST_BINARY):
-            return count, Fault.STRAY_CHARACTER.value, start
+            return count, Fault.STRAY_CHARACTER.value, start, met
         tokens[count, KIND], tokens[count, VALUE] = kind, value
         tokens[count, START], tokens[count, END] = start, end
         count, start = count + 1, end
-        operand_due = FIRST_UNARY <= kind < CLOSE
-    return count, Fault.NONE.value, 0
+    return count, Fault.NONE.value, 0, met

@@ -52,7 +52,7 @@ def _parse(text: str, labels: Iterable[str], logic: str) -> tuple[Formula, Array
     known = list(dict.fromkeys(labels))
     label_ends = np.array([0, *accumulate(map(len, known))], np.int64)
     nodes = np.empty((len(text), 4), np.int32)
-    count, fault, position, tokens, origins, (characters, name_ends, *_) = parse_into(
+    count, fault, position, tokens, origins, (characters, name_ends, *_), _ = parse_into(
         code_points(text), code_points("".join(known)), label_ends, logic == "ctl", nodes
     )
     if fault:

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from riata.kernels.rows.structures import MOST_CELLS
 from riata.logic.parser import parse, split_words
 from riata.models.kripke import Kripke
 from riata.models.notices import atom_warnings, dead_end_warning
 
-MOST_CELLS = 10_000
-"""The most transitions, states, and states × atoms in an outline."""
+Name = str | int
 
 
 class Outline(NamedTuple):
@@ -50,14 +50,16 @@ class Outline(NamedTuple):
 
 
 def outline_document(
-    states: dict[str, list[str]], initial: list[str], transitions: list[tuple[str, str]]
+    states: dict[str, list[str]], initial: Name | list[Name], transitions: list[tuple[Name, Name]]
 ) -> Outline | None:
     atoms = sorted(set().union(*states.values()))
+    initial = initial if isinstance(initial, list) else [initial]
     if not initial or max(len(states) * len(atoms), len(states), len(transitions)) > MOST_CELLS:
         return None
     number = dict(zip(states, count())).__getitem__
     try:
-        edges, starts = list(map(number, chain.from_iterable(transitions))), sorted(set(map(number, initial)))
+        edges = list(map(number, map(str, chain.from_iterable(transitions))))
+        starts = sorted(set(map(number, map(str, initial))))
     except KeyError:
         return None
     labels = bytes([atom in labels for labels in states.values() for atom in atoms])

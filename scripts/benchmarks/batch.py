@@ -35,7 +35,7 @@ def run(quick: bool) -> None:
         )
         spot_long, spot_short = _spot_median(long[:300]), _spot_median(short[:1000])
         _compare("paper-500, engine alone on packed problems", _engine_alone(long), spot_long, 25)
-        _compare("paper-500, file to file", _file_to_file(long, rows, folder)[0], spot_long, 5)
+        _compare("paper-500, file to file", _file_to_file(long, rows, folder)[0], spot_long, 25)
         _compare("paper-25, file to file", _file_to_file(short, rows, folder)[0], spot_short, 2)
         peak = _file_to_file(long, 10 * rows, folder, repeats=1)[1]
         print(f"\n{10 * rows:,} rows of paper-500 peak at {peak / 2**20:.0f} MiB (target: under 1,024).\n")

@@ -1,17 +1,23 @@
 import itertools
 import json
+import os
 import re
 import signal
 import subprocess
 import sys
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
 import riata
-from riata.batch import pipeline
+from riata.batch import pipeline, screening
+from riata.batch.file_to_file import check_file
+from riata.batch.job import Job
 from riata.frontends import formats
+from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
+from riata.options import Options
 from tests.oracles import assert_right
 
 DIGITS = "0000100100101110110122124303243"
@@ -155,6 +161,48 @@ def test_a_hard_row_does_not_hold_up_the_rest(monkeypatch):
     assert [result.formula for result in results] == formulas
 
 
+@pytest.mark.parametrize(("start_up", "takes_gpu"), [(0.3, True), (3.0, False)])
+def test_auto_takes_a_gpu_only_for_enough_remaining_work(tmp_path, monkeypatch, start_up, takes_gpu):
+    source = write_rows(tmp_path / "p.jsonl", [{"model": DIGITS, "formula": "F q"}] * 50_000)
+    sizes, screen_block = [], pipeline.screen_block
+
+    def at_a_known_pace(block, *rest):
+        sizes.append(len(block))
+        return replace(screen_block(block, *rest), engine_seconds=len(block) * 2e-5)
+
+    monkeypatch.setattr(pipeline, "screen_block", at_a_known_pace)
+    monkeypatch.setattr(pipeline, "cpu_threads", lambda: 2)
+    monkeypatch.setattr(pipeline, "repays_gpu", lambda seconds: seconds > start_up)
+    monkeypatch.setattr(pipeline, "choose_device", lambda _, large: "cuda" if large else "cpu")
+    assert check_file(source, tmp_path / "results.jsonl", Job(Options())).rows == 50_000
+    assert (max(sizes) >= GPU_WORTHY_PROBLEMS) == takes_gpu
+
+
+def test_other_chunks_are_read_and_written_while_one_is_decided(tmp_path, monkeypatch):
+    source = write_rows(tmp_path / "p.jsonl", [{"model": DIGITS, "formula": "F q"}] * 1000)
+    decide, was_written, later_was_decided = screening.decide_batch, threading.Event(), threading.Event()
+
+    def hold_the_second(batch, *rest, **named):
+        if len(batch.model_of) == 32:
+            assert was_written.wait(120) and later_was_decided.wait(120)
+        elif len(batch.model_of) > 128:
+            later_was_decided.set()
+        return decide(batch, *rest, **named)
+
+    monkeypatch.setattr(screening, "decide_batch", hold_the_second)
+    monkeypatch.setattr(pipeline, "cpu_threads", lambda: 2)
+    summary = check_file(source, tmp_path / "r.jsonl", Job(Options()), progress=lambda _: was_written.set())
+    assert summary.rows == 1000 and later_was_decided.is_set()
+
+
+def test_problems_may_come_through_a_pipe(cli, tmp_path, out):
+    os.mkfifo(pipe := tmp_path / "p.jsonl")
+    rows = [{"model": DIGITS, "formula": "F q" + " " * size} for size in (0, 200_000, *range(300))]
+    threading.Thread(target=write_rows, args=(pipe, rows), daemon=True).start()
+    assert cli("batch", pipe, "-o", out)[0] == 0
+    assert [row["formula"].strip() for row in read_rows(out)] == ["F q"] * len(rows)
+
+
 @pytest.mark.parametrize("kept", [0, 0.001, 0.5, 1])
 def test_resume_completes_a_cut_file(cli, problems, tmp_path, out, kept):
     source = write_rows(
@@ -197,8 +245,10 @@ def test_resume_refuses_after_a_change_of_prism_labels(cli, tmp_path, out):
 def test_resume_after_a_real_ending(cli, problems, tmp_path, out, ending):
     resource = pytest.importorskip("resource")
     rows = [row | {"id": number} for number, row in enumerate(problems("paper-25") * 40)]
+    for row in rows[::100]:  # these are checked singly, which leaves time for the signal
+        row["formula"] = f"F<=0 ({row['formula']})"
+    cli("batch", write_rows(tmp_path / "p.jsonl", rows[:500]))  # code must be cached before files are capped
     source = write_rows(tmp_path / "p.jsonl", rows)
-    list(riata.check_many([(DIGITS, "F q")]))  # compiled code must be on disk before files are capped
 
     def limit():
         signal.signal(signal.SIGINT, signal.default_int_handler)

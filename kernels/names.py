@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from riata.kernels.compilation import Array, allocating_subroutine, subroutine
+from riata.kernels.inlining import inlined
 
 _LONG_NAME = 64
 
@@ -20,7 +21,7 @@ def new_names(most_names: int, most_characters: int) -> tuple[Array, Array, Arra
     return np.empty(most_characters, np.int32), ends, np.zeros(slots, np.int32), np.zeros(1, np.int32)
 
 
-@subroutine
+@inlined
 def _slot(names: tuple, text: Array, start: int, end: int) -> int:
     """The slot that holds this name, or the empty one where it belongs."""
     characters, ends, slots, _ = names

@@ -1,0 +1,137 @@
+"""A JSON Lines or CSV file as blocks of bytes that hold whole rows. A row becomes text only if asked for."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from riata import limits
+from riata.batch.rows import ROW_NOT_UTF8, Row, csv_problem
+from riata.errors import InputError
+from riata.files import file_errors
+from riata.kernels.compilation import Array
+from riata.kernels.rows.splitting import END, JSON_LINES, LINE, MAY_BE_BLANK, START, split_rows
+
+_DELIMITERS = ",;\t"
+_LINES_ABOVE_HEADER = 20
+_LEAST_READ = 4096
+_SKIPPED_AT_ONCE = 2**14, 2**22
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    columns: list[str]
+
+
+@dataclass(frozen=True)
+class Block:
+    """`spans` is what `split_rows` makes of `data`. JSON Lines has no `header`."""
+
+    data: Array
+    spans: Array
+    header: Header | None
+
+    def __len__(self) -> int:
+        return len(self.spans)
+
+    def rows(self, chosen: Array | slice = slice(None)) -> list[Row | None]:
+        """None stands for a blank row, which a block from a `BlockReader` does not have."""
+        data = self.data.data
+        texts = (
+            (line, str(data[start:end], "utf-8", "surrogateescape"))
+            for start, end, line in self.spans[chosen][:, [START, END, LINE]].tolist()
+        )
+        if self.header is None:
+            return [None if row[1].isspace() else row for row in texts]
+        return [csv_problem(*row, self.header.delimiter, self.header.columns) for row in texts]
+
+
+class BlockReader:
+    def __init__(self, file: io.BufferedReader, path: Path) -> None:
+        self._file, self._path = file, path
+        self._is_at_end = False
+        self._rows = self._bytes = 0
+        """How many have been taken."""
+        self._rest = np.empty(0, np.uint8)
+        while len(self._rest.tobytes().splitlines()) <= _LINES_ABOVE_HEADER and not self._is_at_end:
+            self._fill(2 * len(self._rest))
+        start = self._rest.tobytes()
+        lines = start.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+        top = [line.decode(errors="surrogateescape") for line in lines[:_LINES_ABOVE_HEADER]]
+        if top and "\0" in top[0]:
+            raise InputError(ROW_NOT_UTF8, str(path))
+        if top and top[0].strip() == "[":
+            raise InputError("this is a JSON array; write one problem on each line instead", str(path), 1)
+        self._header = _csv_header(top, path) if path.suffix.lower() in (".csv", ".tsv") else None
+        above = self._header.line if self._header else 0
+        self._rest, self._line = self._rest[len(start) - sum(map(len, lines[above:])) :], above + 1
+
+    def take(self, most_rows: int, most_bytes: int) -> Block:
+        """The next rows, or none at the end. One row may be longer than `most_bytes`."""
+        delimiter = ord(self._header.delimiter) if self._header else JSON_LINES
+        # A pipe makes its reader wait, so ask only for what these rows are likely to need.
+        wanted = min(most_bytes, most_rows * (self._bytes // max(1, self._rows) + 1))
+        while True:
+            self._fill(wanted)
+            spans = np.empty((most_rows, MAY_BE_BLANK + 1), np.int64)
+            count, size, self._line = split_rows(self._rest, self._is_at_end, delimiter, self._line, spans)
+            block, self._rest = Block(self._rest[:size], spans[:count], self._header), self._rest[size:]
+            if len(doubtful := np.flatnonzero(block.spans[:, MAY_BE_BLANK])):
+                blank = doubtful[[row is None for row in block.rows(doubtful)]]
+                block = replace(block, spans=np.delete(block.spans, blank, axis=0))
+            self._rows, self._bytes = self._rows + len(block), self._bytes + size
+            if len(block) or (self._is_at_end and not len(self._rest)):
+                return block
+            wanted = wanted if size else 2 * len(self._rest)
+
+    def skip(self, rows: int) -> None:
+        most_rows, most_bytes = _SKIPPED_AT_ONCE
+        while rows and (block := self.take(min(rows, most_rows), most_bytes)):
+            rows -= len(block)
+
+    def rows_left(self) -> float | None:
+        """An estimate, where the file has a size."""
+        status = os.fstat(self._file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        return max(0, status.st_size - self._bytes) * self._rows / max(1, self._bytes)
+
+    def _fill(self, size: int) -> None:
+        size, kept = max(size, _LEAST_READ), len(self._rest)
+        if kept < size and not self._is_at_end:
+            data = np.empty(size, np.uint8)
+            data[:kept] = self._rest
+            with file_errors(self._path, "read"):
+                filled = kept + self._file.readinto(data[kept:].data)
+            self._rest, self._is_at_end = data[:filled], filled < size
+
+
+@contextmanager
+def open_blocks(path: Path) -> Iterator[BlockReader]:
+    """The rows of a CSV file, by its extension, or else of a JSON Lines file. Blank rows are skipped."""
+    with file_errors(path, "read"):
+        file = path.open("rb")
+    with file:
+        yield BlockReader(file, path)
+
+
+def _csv_header(top: list[str], path: Path) -> Header:
+    csv.field_size_limit(limits.MODEL_TEXT_BYTES)
+    for number, line in enumerate(top, 1):
+        for delimiter in _DELIMITERS:
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+            columns = [cell.strip().lower() for cell in cells]
+            if columns.count("model") == (columns.count("formula") or columns.count("property")) == 1:
+                return Header(number, delimiter, columns)
+    raise InputError("no header names the columns model and formula, once each", str(path))
