@@ -18,6 +18,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import sigutils
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.typing import Signature
 
 from riata.errors import InternalError
@@ -50,10 +51,11 @@ class _DeferredCuda(ModuleType):
 
 @functools.cache
 def _linking() -> Any:
-    from riata.kernels import linking
+    with global_compiler_lock:  # the import adds to tables that a compiling thread would be reading
+        from riata.kernels import linking
 
-    if not SIMULATED:
-        linking.type_as_cuda(_DeferredCuda)
+        if not SIMULATED:
+            linking.type_as_cuda(_DeferredCuda)
     return linking
 
 

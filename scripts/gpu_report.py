@@ -106,6 +106,8 @@ def main() -> int:
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no section is called {', '.join(unknown)}")
+    # Times in the emulator must never pass for those of a GPU.
+    arguments.emulate |= "tests.emulator" in sys.modules
     if arguments.emulate:
         from tests import emulator
 

@@ -157,8 +157,14 @@ Result cuMemFree_v2(uint64_t address) { REQUIRE_CONTEXT; LOCKED; return release(
 // The pool keeps nothing, so that memory from it is poisoned and checked like any other.
 Result cuMemAllocAsync(uint64_t *address, size_t size, void *stream) { return cuMemAlloc_v2(address, size); }
 Result cuMemFreeAsync(uint64_t address, void *stream) { return cuMemFree_v2(address); }
-Result cuDeviceGetDefaultMemPool(Context **pool, int device) { return cuDevicePrimaryCtxRetain(pool, device); }
-Result cuMemPoolSetAttribute(Context *pool, int attribute, void *value) { return pool ? SUCCESS : INVALID_VALUE; }
+
+Result cuDeviceGetDefaultMemPool(Context **pool, int device) {
+    return cuDevicePrimaryCtxRetain(pool, device);
+}
+
+Result cuMemPoolSetAttribute(Context *pool, int attribute, void *value) {
+    return pool ? SUCCESS : INVALID_VALUE;
+}
 
 #define REQUIRE_MAPPED(host, address, size) \
     void *host = host_address(CURRENT_DEVICE, address, size); \
@@ -219,7 +225,11 @@ Result cuLibraryGetKernel(Module **kernel, Module *library, const char *symbol) 
     return cuModuleGetFunction(kernel, library, symbol);
 }
 Result cuKernelGetLibrary(Module **library, Module *kernel) { *library = kernel; return SUCCESS; }
-Result cuKernelGetAttribute(int *value, int attribute, Module *kernel, int device) { *value = 0; return SUCCESS; }
+
+Result cuKernelGetAttribute(int *value, int attribute, Module *kernel, int device) {
+    *value = 0;
+    return SUCCESS;
+}
 
 // Launches
 
@@ -228,14 +238,16 @@ Result cuLaunchKernel(Module *function, unsigned blocks, unsigned grid_y, unsign
                       void **pointers, void **extra) {
     _Alignas(16) char parameters[MOST_PARAMETER_BYTES];
     REQUIRE_CONTEXT;
-    REQUIRE(function && (function->device == ANY_DEVICE || function->device == CURRENT_DEVICE), INVALID_HANDLE);
+    REQUIRE(function, INVALID_HANDLE);
+    REQUIRE(function->device == ANY_DEVICE || function->device == CURRENT_DEVICE, INVALID_HANDLE);
     REQUIRE(blocks && blocks <= INT32_MAX && threads && threads <= MOST_THREADS_PER_BLOCK, INVALID_VALUE);
-    REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1 && !dynamic_shared_bytes, NOT_SUPPORTED);
-    REQUIRE(!extra, NOT_SUPPORTED);
+    REQUIRE(grid_y == 1 && grid_z == 1 && block_y == 1 && block_z == 1, NOT_SUPPORTED);
+    REQUIRE(!dynamic_shared_bytes && !extra, NOT_SUPPORTED);
     REQUIRE(threads <= function->kernel->most_threads, LAUNCH_OUT_OF_RESOURCES);
     Kernel *launched = function->kernel;
     for (uint32_t each = 0; each < launched->parameter_count; each++)
-        memcpy(parameters + launched->parameter_offsets[each], pointers[each], launched->parameter_sizes[each]);
+        memcpy(parameters + launched->parameter_offsets[each], pointers[each],
+               launched->parameter_sizes[each]);
     LOCKED;
     launched->counters.launches++;
     Result result = is_executing ? run_grid(launched, CURRENT_DEVICE, blocks, threads, parameters) : SUCCESS;
@@ -259,9 +271,10 @@ Result cuLaunchKernelEx(const LaunchConfig *config, Module *function, void **poi
 Result cuGetErrorName(Result result, const char **name) {
 #define NAME(code) case code: *name = "CUDA_ERROR_" #code; return SUCCESS
     switch (result) {
-        NAME(INVALID_VALUE); NAME(OUT_OF_MEMORY); NAME(NOT_INITIALIZED); NAME(NO_DEVICE); NAME(INVALID_DEVICE);
-        NAME(INVALID_IMAGE); NAME(INVALID_CONTEXT); NAME(INVALID_HANDLE); NAME(NOT_FOUND); NAME(ILLEGAL_ADDRESS);
-        NAME(LAUNCH_OUT_OF_RESOURCES); NAME(MISALIGNED_ADDRESS); NAME(LAUNCH_FAILED); NAME(NOT_SUPPORTED);
+        NAME(INVALID_VALUE); NAME(OUT_OF_MEMORY); NAME(NOT_INITIALIZED); NAME(NO_DEVICE);
+        NAME(INVALID_DEVICE); NAME(INVALID_IMAGE); NAME(INVALID_CONTEXT); NAME(INVALID_HANDLE);
+        NAME(NOT_FOUND); NAME(ILLEGAL_ADDRESS); NAME(LAUNCH_OUT_OF_RESOURCES); NAME(MISALIGNED_ADDRESS);
+        NAME(LAUNCH_FAILED); NAME(NOT_SUPPORTED);
     case SUCCESS: *name = "CUDA_SUCCESS"; return SUCCESS;
     default: *name = NULL; return INVALID_VALUE;
     }

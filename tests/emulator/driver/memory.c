@@ -66,19 +66,22 @@ static _Noreturn void out_of_bounds(uint64_t address, uint32_t size, const char 
     uint64_t number = (address + (1ull << (bits - 1))) >> bits, extent = 0;
     if (bits == OFFSET_BITS && number < NUMBERS && allocations[number].device == running_device)
         extent = allocations[number].size;
-    if (bits == VARIABLE_BITS && number - 1 < kernel->variable_count) extent = kernel->variables[number - 1].size;
+    if (bits == VARIABLE_BITS && number - 1 < kernel->variable_count)
+        extent = kernel->variables[number - 1].size;
     if (!extent)
-        fault(ILLEGAL_ADDRESS, line, "out of bounds: %s of %u bytes at %#lx, where nothing is allocated", verb,
-              size, address);
+        fault(ILLEGAL_ADDRESS, line, "out of bounds: %s of %u bytes at %#lx, where nothing is allocated",
+              verb, size, address);
     fault(ILLEGAL_ADDRESS, line, "out of bounds: %s of %u bytes at offset %ld of %s of %lu bytes", verb, size,
-          (int64_t)(address - (number << bits)), bits == OFFSET_BITS ? "an allocation" : "a variable", extent);
+          (int64_t)(address - (number << bits)),
+          bits == OFFSET_BITS ? "an allocation" : "a variable", extent);
 }
 
 // The caller makes the access before any other thread runs, so every access is atomic.
 void *access_memory(uint64_t address, uint32_t size, Space named, Access access, uint32_t line) {
     static const char *const verbs[] = {"a load", "a store", "an atomic update"};
     Space space = GLOBAL;
-    void *host = address >> 32 ? host_address(running_device, address, size) : within_variable(address, size, &space);
+    void *host = address >> 32 ? host_address(running_device, address, size)
+                               : within_variable(address, size, &space);
     if (!host) out_of_bounds(address, size, verbs[access], line);
     if (address & (size - 1))
         fault(MISALIGNED_ADDRESS, line, "misaligned: %s of %u bytes at %#lx", verbs[access], size, address);

@@ -21,7 +21,8 @@ static inline uint64_t reverse_bits(uint64_t value, uint32_t width) {
 
 // A signed `value` comes sign-extended, so the bits beyond its width are already right.
 static inline uint64_t extract_field(uint64_t value, uint8_t start, uint8_t length, bool is_signed) {
-    uint64_t field = is_signed ? (int64_t)value >> (start < 64 ? start : 63) : start < 64 ? value >> start : 0;
+    uint64_t field = start < 64 ? value >> start : 0;
+    if (is_signed) field = (int64_t)value >> (start < 64 ? start : 63);
     bool is_negative = is_signed && length && field >> (length < 64 ? length - 1 : 63) & 1;
     return is_negative ? field | ~low_bits(length) : field & low_bits(length);
 }
@@ -55,8 +56,8 @@ typedef enum { UP, DOWN, BFLY, IDX } Shuffle;
 static inline int source_lane(Shuffle mode, uint32_t operand, uint32_t limits) {
     int lane = LANE, step = operand % WARP, segment = (limits >> 8) % WARP;
     int first = lane & segment, last = first | (limits % WARP & ~segment);
-    int source = mode == UP ? lane - step : mode == DOWN ? lane + step : mode == BFLY ? lane ^ step
-                                                                                       : first | (step & ~segment);
+    int sources[] = {lane - step, lane + step, lane ^ step, first | (step & ~segment)};
+    int source = sources[mode];
     return (mode == UP ? source >= last : source <= last) ? source : -1;
 }
 

@@ -79,7 +79,8 @@ uint32_t active_lanes(uint32_t line) {
     if (running->gathering_at) {
         Thread *lanes = first_lane();
         uint32_t gathered = 0;
-        FOR_EACH_LANE(lane, own_warp()->alive) gathered |= (uint32_t)(lanes[lane].gathering_at == line) << lane;
+        FOR_EACH_LANE(lane, own_warp()->alive)
+            gathered |= (uint32_t)(lanes[lane].gathering_at == line) << lane;
         FOR_EACH_LANE(lane, gathered) lanes[lane].gathering_at = 0, lanes[lane].partners = gathered;
     }
     return running->partners;
