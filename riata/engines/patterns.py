@@ -40,11 +40,6 @@ _SHAPES_KEPT = 4096
 _BUDGET_BY_PARTS, _BUDGET_BY_ATOMS = 2**19, 2**20
 """Bytes, as translation counts them. A megabyte takes about 10 ms, but is the same in every run."""
 _TRANSLATION_SECONDS = 2.0
-_MOST_EDGES = 2**24
-"""Visits for one formula: about a tenth of a second."""
-_EDGES_PER_SECOND = 2 * 10**7
-_NEARBY_EDGES = 2**18
-"""For a structure so large that only a near violation could be found within `_MOST_EDGES`."""
 _translating = threading.Lock()
 
 
@@ -69,7 +64,7 @@ class Checker:
             structure_of(model.total.indptr, model.total.indices, model.initial, model.labels)
         )
         self._labels = code_points("".join(model.atoms)), _ends(model.atoms)
-        self._states, self._edges, self._atoms = model.states, len(model.total.indices), len(model.atoms)
+        self._states, self._atoms = model.states, len(model.atoms)
 
     def parse(self, texts: Sequence[str]) -> Parsed:
         """Atom `i` is the model's, and atoms past those label nothing."""
@@ -108,9 +103,7 @@ class Checker:
         if not formulas:
             return None
         questions = Questions._make(map(np.concatenate, (arrays, programs, spans)))
-        answers, device = self._decider.decide(
-            questions, options.device, self._effort(options), options.memory_bytes, deadline
-        )
+        answers, device = self._decider.decide(questions, options, deadline)
         return Verdicts(np.concatenate(formulas), answers, stages, device)
 
     def _fitting_automaton(self, shape: bytes, by_atoms: bool, options: Options) -> Automaton | None:
@@ -123,13 +116,6 @@ class Checker:
         vertices = self._states * int(automaton.array[STATES])
         fits = workspace_bytes(self._states, vertices) * cpu_threads() <= options.memory_bytes
         return automaton if fits and vertices < MOST_VERTICES else None
-
-    def _effort(self, options: Options) -> int:
-        """In vertices."""
-        edges = _MOST_EDGES if 4 * self._edges <= _MOST_EDGES else _NEARBY_EDGES
-        if options.timeout is not None:
-            edges = int(min(edges, options.timeout * _EDGES_PER_SECOND))
-        return edges * self._states // (self._states + self._edges)
 
 
 @functools.lru_cache(maxsize=_SHAPES_KEPT)

@@ -183,7 +183,7 @@ def test_small_structures_are_packed_unless_their_shapes_repeat():
 def test_limits_leave_a_row_to_a_single_check():
     model, texts = ring(), ["G (r -> p)", "q U r"]
     assert set(together(model, texts)) == {0, 1}
-    assert set(together(model, texts, timeout=1e-5)) == {1}
+    assert set(together(model, texts, timeout=1e-4)) == {1}
     assert set(together(model, texts, engine="auto", exact_length=3)) == {1}
     assert not together(model, texts, memory=1e-5)
     assert not together(model, texts, engine="compositional")
@@ -198,13 +198,13 @@ def test_a_lasso_with_no_room_is_left_to_a_single_check(monkeypatch):
 def test_cancelling_ends_the_search(monkeypatch):
     cancel, calls, decide_some = threading.Event(), [], cpu._decide_some
     monkeypatch.setattr(cpu, "_decide_some", lambda *given: calls.append(cancel.set()) or decide_some(*given))
-    assert not together(ring(), ["G (r -> p)"] * 100, cancel, timeout=0.001)
+    assert not together(ring(), ["G (r -> p)"] * 100, cancel, timeout=0.01)
     assert len(calls) == 1
 
 
 def test_idle_cores_join_in_on_dear_questions(monkeypatch):
     model, texts = pattern_problems("random", 2000, 300)
-    monkeypatch.setattr(patterns, "_MOST_EDGES", 10**6)
+    monkeypatch.setattr(deciding, "_MOST_VISITS", 10**6)
     monkeypatch.setattr(cpu, "cpu_threads", lambda: 1)
     alone, spaces, workspaces = together(model, texts), [], cpu.workspaces
     monkeypatch.setattr(cpu, "cpu_threads", lambda: 3)
