@@ -22,7 +22,7 @@ from riata.evidence.patterns import failed_replays
 from riata.kernels.compilation import Array
 from riata.kernels.operators import LEFT, OPERATOR, Op
 from riata.kernels.patterns.layout import HOLDS, UNDECIDED, VIOLATED
-from riata.logic.shapes import Parsed
+from riata.logic.shapes import Parsed, parse_all
 from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.models.notices import has_look_alikes
@@ -97,7 +97,7 @@ def _decide(
 ) -> dict[int, Record]:
     with _keeping:
         kept = _kept.get(model) or _kept.setdefault(model, _Kept(model))
-    parsed = kept.checker.parse([problem.formula for problem in problems])
+    parsed = parse_all([problem.formula for problem in problems], model.atoms)
     lengths = np.diff(parsed.ends)
     longest = options.exact_length if options.engine == "auto" else _LONGEST_FORMULA
     chosen = np.flatnonzero(lengths <= longest)
@@ -153,4 +153,4 @@ def _may_warn(kept: _Kept, parsed: Parsed) -> Array:
     """For each formula, whether it may get other warnings than the model's own."""
     atoms = np.flatnonzero(parsed.nodes[:, OPERATOR] == Op.ATOM.value)
     unused = atoms[kept.is_unused.take(parsed.nodes[atoms, LEFT], mode="clip")]
-    return (np.diff(unused.searchsorted(parsed.ends)) > 0) | kept.has_look_alikes
+    return (np.diff(unused.searchsorted(parsed.ends)) > 0) | (parsed.splits_a_word & kept.has_look_alikes)

@@ -8,7 +8,6 @@ from __future__ import annotations
 import functools
 import threading
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +25,7 @@ from riata.kernels.patterns.layout import (
     workspace_bytes,
 )
 from riata.logic.degeneralisation import degeneralised
-from riata.logic.shapes import Parsed, formula_of, members_by_shape, parse_all, shapes_of
-from riata.logic.syntax import code_points
+from riata.logic.shapes import Parsed, formula_of, members_by_shape, shapes_of
 from riata.logic.translation import translate
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
@@ -63,15 +61,7 @@ class Checker:
         self._decider = Decider(
             structure_of(model.total.indptr, model.total.indices, model.initial, model.labels)
         )
-        self._labels = code_points("".join(model.atoms)), _ends(model.atoms)
         self._states, self._atoms = model.states, len(model.atoms)
-
-    def parse(self, texts: Sequence[str]) -> Parsed:
-        """Atom `i` is the model's, and atoms past those label nothing."""
-        text = code_points("".join(texts))
-        nodes = np.empty((len(text), 4), np.int32)
-        ends = parse_all(text, _ends(texts), *self._labels, nodes)
-        return Parsed(nodes[: ends[-1]], ends)
 
     def decide(
         self, parsed: Parsed, chosen: Array, options: Options, deadline: Deadline, fewest: int = 1
@@ -132,7 +122,3 @@ def _automaton(shape: bytes, budget: int) -> Automaton | None:
     except LimitReached:
         return None
     return Automaton(degeneralised(automaton), f"{automaton.strength} automaton")
-
-
-def _ends(texts: Sequence[str]) -> Array:
-    return np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)

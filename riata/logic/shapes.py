@@ -10,6 +10,8 @@ A shape, and the program that computes its variables, are in postfix, as `riata.
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +21,8 @@ from riata.kernels.operators import BOUND, FIRST_BINARY, FIRST_UNARY, LEFT, OPER
 from riata.kernels.patterns.layout import OPERATOR_BITS, STACK_DEPTH
 from riata.logic.formula import Formula, FormulaBuilder
 from riata.logic.grammar import parse_into
-from riata.logic.syntax import Fault
+from riata.logic.lexer import SPLIT_WORD
+from riata.logic.syntax import Fault, code_points
 
 MOST_VARIABLES = 12
 _MOST_TEMPORAL = 16
@@ -33,6 +36,8 @@ class Parsed(NamedTuple):
 
     nodes: Array
     ends: Array
+    splits_a_word: Array
+    """As `GFp` is split."""
 
 
 class Shapes(NamedTuple):
@@ -42,15 +47,28 @@ class Shapes(NamedTuple):
     """For each formula: the start and end of its shape, which is empty if too large, and of its program."""
 
 
+def parse_all(texts: Sequence[str], labels: Sequence[str]) -> Parsed:
+    """Parse LTL formulas, bounded ones too. Label `i` becomes atom `i`, and other atoms follow."""
+    text, count = code_points("".join(texts)), len(texts)
+    parsed = Parsed(
+        np.empty((len(text), 4), np.int32), np.zeros(count + 1, np.int64), np.zeros(count, np.bool_)
+    )
+    _parse_all(text, _ends(texts), code_points("".join(labels)), _ends(labels), parsed)
+    return parsed._replace(nodes=parsed.nodes[: parsed.ends[-1]])
+
+
+def _ends(texts: Sequence[str]) -> Array:
+    return np.fromiter(accumulate(map(len, texts), initial=0), np.int64, len(texts) + 1)
+
+
 @compiled
-def parse_all(text: Array, text_ends: Array, label_text: Array, label_ends: Array, nodes: Array) -> Array:
-    """Parse LTL formulas over the same labels end to end, and return where each one's nodes end."""
-    ends = np.zeros(len(text_ends), np.int64)
-    for index in range(len(text_ends) - 1):
+def _parse_all(text: Array, text_ends: Array, label_text: Array, label_ends: Array, into: Parsed) -> None:
+    nodes, ends, splits_a_word = into
+    for index in range(len(splits_a_word)):
         own = text[text_ends[index] : text_ends[index + 1]]
-        count, fault = parse_into(own, label_text, label_ends, False, nodes[ends[index] :])[:2]
+        count, fault, _, _, _, _, met = parse_into(own, label_text, label_ends, False, nodes[ends[index] :])
         ends[index + 1] = ends[index] + (count if fault == Fault.NONE.value else 0)
-    return ends
+        splits_a_word[index] = met & SPLIT_WORD != 0
 
 
 def shapes_of(parsed: Parsed, chosen: Array, labels: int, *, by_atoms: bool) -> Shapes:

@@ -1,4 +1,4 @@
-"""Many formulas on one structure, beside one CPU core. Parsing and finding shapes count on both sides."""
+"""Many formulas on one structure, beside the CPU's cores. Finding their shapes counts on both sides."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,6 +8,7 @@ import numpy as np
 
 from riata.engines.patterns import Checker
 from riata.kernels.patterns.layout import UNDECIDED
+from riata.logic.shapes import Parsed, parse_all
 from riata.models.kripke import Kripke
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -34,9 +35,9 @@ def problems(shape: str, states: int, count: int) -> tuple[Kripke, list[str]]:
     return model, [PATTERNS[row % len(PATTERNS)].format(*rng.choice(atoms, 4)) for row in range(count)]
 
 
-def decide(checker: Checker, texts: list[str], device: str) -> tuple[str, list[Any]]:
+def decide(checker: Checker, parsed: Parsed, device: str) -> tuple[str, list[Any]]:
     """The device that answered, and each outcome with its lasso."""
-    verdicts = checker.decide(checker.parse(texts), np.arange(len(texts)), Options(device=device), Deadline())
+    verdicts = checker.decide(parsed, np.arange(len(parsed.ends) - 1), Options(device=device), Deadline())
     assert verdicts is not None
     fields, lassos, _ = verdicts.answers
     rows = fields.tolist()
@@ -58,8 +59,8 @@ def run(scale: Scale) -> Iterator[Check]:
         model, texts = problems(shape, states, count)
         described = f"{count:,} on {shape}, {states:,} states"
         yield Check(
-            "formulas on one model, against one core",
+            "formulas on one model",
             described,
-            partial(decide, Checker(model), texts),
+            partial(decide, Checker(model), parse_all(texts, model.atoms)),
             _agree,
         )
