@@ -26,6 +26,7 @@ ENGINES = [
     Engine("explicit", "riata.engines.ctl.checker:decide", "graph", ("CTL",)),
     Engine("explicit", "riata.engines.fsp.reachability:decide", "network", ("deadlock", "safety")),
     Engine("explicit", "riata.engines.fsp.progress:decide", "network", ("progress",)),
+    Engine("explicit", "riata.engines.states.engine:decide", "system", _ON_PATHS),
     Engine("compositional", "riata.engines.compositional:decide", "graph", ("LTL",)),
     Engine("bdd", "riata.engines.bdd.engine:decide", "system", _ALL),
     Engine("bdd backwards", "riata.engines.bdd.engine:decide_backwards", "system", _ALL, is_offered=False),

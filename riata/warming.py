@@ -23,12 +23,13 @@ from riata.batch import job
 from riata.batch.file_to_file import check_file
 from riata.batch.many import check_many
 from riata.encodings.bdd.sifting import sifted
+from riata.engines.protocol import NetworkProblem
 from riata.errors import UnavailableError
 from riata.evidence.lassos import truth_on_lasso
-from riata.kernels import caching, compilation, graphs, product
 from riata.kernels.batch.lassos import record_lassos
 from riata.kernels.batch.layout import Batch, blank_answers, pack_models
 from riata.kernels.batch.programs import assign_lanes, translate_problems
+from riata.kernels import caching, compilation, graphs, product, spaces
 from riata.kernels.devices import choose_device
 from riata.kernels.graphs.frontier import Traversal, cpu_advance
 from riata.kernels.graphs.interpreter import Interpreter
@@ -36,6 +37,9 @@ from riata.kernels.graphs.steps import STEPS, cpu_loop
 from riata.kernels.signatures import annotated_types
 from riata.logic.parser import parse
 from riata.options import Options
+from riata.models.networks.model import NetworkModel
+from riata.options import Options
+from riata.portfolio.assertions import in_product
 from riata.runtime.cores import HelperThreads, all_cores
 from riata.runtime.deadline import Deadline
 from riata.runtime.supervisor import Worker
@@ -44,6 +48,7 @@ from riata.runtime.worker import Job
 _STRUCTURE = "0000100100101110110122124303243"
 _PROCESSES = "P = (a -> b -> c -> P). ||S = (p[1..9]:P). assert A = []<>p[1].a  progress B = {p[1].b}"
 """Large enough for several threads."""
+_SYSTEM = {"format": "smv", "text": "MODULE main VAR x : boolean; TRANS x -> next(x)"}
 _CHAIN = {"a": ["a", "b", "c"], "b": ["a", "d"]}
 
 
@@ -133,7 +138,7 @@ def _one_model(device: str) -> None:
 
 def _graphs(device: str) -> None:
     """Some steps run only on large graphs, so all are compiled from their annotations."""
-    for package in (graphs, product):
+    for package in (graphs, product, spaces):
         for module in pkgutil.iter_modules(package.__path__, f"{package.__name__}."):
             if not module.name.endswith("cuda"):
                 for value in vars(import_module(module.name)).values():
@@ -150,7 +155,14 @@ def _graphs(device: str) -> None:
 
 
 def _networks(device: str) -> None:
-    api.check_all({"format": "fsp", "text": _PROCESSES}, engine="explicit", device=device)
+    model, options = api.load({"format": "fsp", "text": _PROCESSES}), Options(device=device)
+    api.check_all(model, engine="explicit", device=device)
+    assert isinstance(model, NetworkModel)
+    in_product(NetworkProblem(model, model.parse_property("[]!p[1].c", options)), options, Deadline())
+
+
+def _state_spaces(device: str) -> None:
+    api.check(_SYSTEM, "G F !x", engine="explicit", device=device)
 
 
 def _chains(device: str) -> None:
@@ -183,6 +195,7 @@ GROUPS = {
     "Markov chains": _chains,
     "networks of processes": _networks,
     "programs for a GPU": _programs,
+    "state spaces of systems": _state_spaces,
     "BDD reordering": _sifting,
 }
 """All others need the first. The rest stand longest first, so that the cores finish together."""

@@ -21,6 +21,7 @@ Booleans = NDArray[np.bool_]
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Words = NDArray[np.uint32]
+WordRows = Annotated[Words, 2]
 Int32Rows = Annotated[Int32s, 2]
 Int64Rows = Annotated[Int64s, 2]
 """An annotation gives the number of dimensions where that is not one."""

@@ -10,7 +10,9 @@ from typing import Any
 from numpy import uint64
 
 from riata.kernels.compilation import Array, subroutine
-from riata.kernels.networks.tables import BLOCKED, ERROR, FIRST_CHOICE, MASK, RANKS, SHIFT, START, WORD
+from riata.kernels.graphs.steps import inlined
+from riata.kernels.networks.tables import BLOCKED, FIRST_CHOICE, MASK, RANKS, SHIFT, START, WORD
+from riata.kernels.spaces.successors import ERROR, Room
 
 _MOST_WAYS = 2**30  # more than any buffer holds; the cap keeps products from overflowing
 
@@ -26,6 +28,14 @@ def _move_to(key: Array, fields: Array, field: int, target: int) -> None:
     row = uint64(field)
     word, shift = uint64(fields[row, WORD]), fields[row, SHIFT]
     key[word] = (key[word] & ~(fields[row, MASK] << shift)) | (target << shift)
+
+
+@inlined
+def expand_composition(
+    tables: Any, states: Array, first: int, _: int, room: Room, row: int, __: Array
+) -> None:
+    start, limit = room.cursors[uint64(row)], room.limits[uint64(row)]
+    room.cursors[uint64(row)] += list_successors(tables, states[first], room.keys, room.labels, start, limit)
 
 
 @subroutine

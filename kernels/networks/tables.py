@@ -15,16 +15,15 @@ import numpy as np
 
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
+from riata.kernels.graphs.steps import Int32Rows, Int32s, Int64Rows, Int64s
+from riata.kernels.spaces.successors import WORD_BITS
 
 TAU = 0
 """The action that never synchronises."""
-ERROR = -1
-"""The target of a transition into the error state."""
 BLOCKED = -2
 FIRST_CHOICE = -3
 """The reply `FIRST_CHOICE - i` says that `choices[i]` targets follow `choices[i]`."""
 WORD, SHIFT, MASK, START = range(4)
-WORD_BITS = 62
 RANKS = 2
 
 _ALWAYS_LEADS = 2**14  # with more states than this, dense rows of replies would be large
@@ -48,18 +47,18 @@ class Process(NamedTuple):
 
 
 class Tables(NamedTuple):
-    leaders: Array
+    leaders: Int64Rows
     """Rows of word, shift, mask, and where the process starts in `move_rows`."""
-    move_rows: Array
+    move_rows: Int64s
     """The stretch of `moves` for each local state and rank of priority."""
-    moves: Array
+    moves: Int32Rows
     """Rows of action and target."""
-    follower_rows: Array
+    follower_rows: Int64s
     """The stretch of `followers` for each action."""
-    followers: Array
+    followers: Int64Rows
     """Rows of word, shift, mask, and where the row starts in `replies`."""
-    replies: Array
-    choices: Array
+    replies: Int32s
+    choices: Int32s
 
 
 def pack_fields(processes: Sequence[Process]) -> Array:

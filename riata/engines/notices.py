@@ -1,5 +1,14 @@
 """The wording of warnings and reasons that several engines for transition systems give."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from riata.errors import LimitReached
+from riata.system.transition_system import Variable, describe_state, show_count
+
+NO_FAIR_PATH = "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
 NO_INITIAL_STATE = "the model has no initial state, so every specification holds vacuously"
 NOT_LINEAR = "this CTL formula is not one about single paths; use --engine bdd"
 UNSEARCHED = (
@@ -9,3 +18,25 @@ UNSEARCHED = (
 
 def idle_trigger(text: str) -> str:
     return f"vacuous: {text[:200]} is never true, so what it implies is never tested"
+
+
+def dead_end(variables: Sequence[Variable], values: Sequence[Any], count: int, on_paths: bool) -> str:
+    state = describe_state(variables, values) if variables else "any state"
+    rule = "only infinite paths count, so those into it are ignored" if on_paths else "it has no successor"
+    return f"dead end at {state}{f' (and {show_count(count - 1)} more)' * (count > 1)}: {rule}"
+
+
+def unfair_start(variables: Sequence[Variable], values: Sequence[Any]) -> str:
+    state = describe_state(variables, values)
+    return f"the initial state {state} begins no fair infinite path, so it is not checked"
+
+
+def until_a_limit(warnings: Iterable[str]) -> list[str]:
+    """Those that come before a limit. If there are none, the limit is raised."""
+    found: list[str] = []
+    try:
+        found.extend(warnings)
+    except LimitReached:
+        if not found:
+            raise
+    return found

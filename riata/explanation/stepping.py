@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal
 
 from riata.errors import InputError, LimitReached
-from riata.kernels.networks.tables import ERROR
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.fluents import initially_true, steps_of
 from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move, Network, Vector

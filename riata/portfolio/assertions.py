@@ -1,7 +1,8 @@
 """The portfolio for fluent LTL, which is decided by the LTL engines on the positions of the process's runs.
 
 What holds on every run also holds under fair choice, and fair choice cannot save a safety formula. So only
-other formulas that some run violates go on to the almost-sure procedure.
+other formulas that some run violates go on to the almost-sure procedure. A network that lies on a GPU is
+first explored there in product with an automaton, since the other methods need its transitions on the host.
 """
 
 from __future__ import annotations
@@ -13,11 +14,12 @@ from dataclasses import replace
 import numpy as np
 
 from riata.engines.fsp.bad_prefixes import shortest_bad_prefix
-from riata.engines.fsp.exploration import ERROR_IS_REACHABLE, moves_through, state_space
+from riata.engines.fsp.exploration import ERROR_IS_REACHABLE, explored, moves_through, state_space
 from riata.engines.fsp.positions import positions_of
+from riata.engines.fsp.product import Product
 from riata.engines.protocol import GraphProblem, NetworkProblem, Outcome
 from riata.errors import LimitReached
-from riata.logic.formula import Formula, FormulaBuilder, Op
+from riata.logic.formula import TEMPORAL, Formula, FormulaBuilder, Op
 from riata.logic.polarity import is_safety
 from riata.models.networks import network
 from riata.models.networks.properties import Assertion
@@ -39,6 +41,34 @@ _ENDED_RUNS = (
 
 
 def solve(problem: NetworkProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+    search = explored(problem.model, options, deadline)
+    outcome = Outcome(None)
+    if search.device == "cuda" and search.failing is None and name in ("exact", "explicit"):
+        seconds = _FIRST_TRY_SECONDS + _SECONDS_PER_TRANSITION * search.transitions
+        execution = Execution(lambda _, limit: in_product(problem, options, limit))
+        outcome = execution.run(Run(EVERY_RUN, seconds, fraction=0.5), deadline)
+    if outcome.holds is None:
+        outcome = _on_positions(problem, name, options, deadline)
+    return replace(outcome, warnings=[*outcome.warnings, *[_ENDED_RUNS] * bool(search.dead_ends)])
+
+
+def in_product(problem: NetworkProblem, options: Options, deadline: Deadline) -> Outcome:
+    """Undecided for a long formula, and where only fair choice can tell."""
+    model, prop = problem.model, problem.prop
+    assert isinstance(prop, Assertion)
+    if sum(node.op in TEMPORAL for node in prop.formula.nodes) > graphs.SHORT_ON_LARGE:
+        return Outcome(None)
+    member = model.network(options, deadline).members[0].system
+    product = Product(explored(model, options, deadline), member, prop.formula, prop.meanings, options)
+    if (outcome := product.lasso(deadline)).holds:
+        return outcome
+    if not is_safety(prop.formula):
+        return Outcome(None) if options.fair_choice else outcome
+    shortest = product.shortest_bad_prefix(deadline)
+    return outcome if shortest is None else replace(outcome, evidence=shortest, stage=BAD_PREFIX)
+
+
+def _on_positions(problem: NetworkProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     methods = _Methods(problem, name, options, deadline)
     execution, positions = Execution(methods.run), methods.positions
     plan = schedule(methods.needs_fairness, bool(positions.error_atom), len(positions.kripke.indices))
@@ -51,7 +81,7 @@ def solve(problem: NetworkProblem, name: str, options: Options, deadline: Deadli
     elif outcome.holds and outcome.stage == FAIR_CHOICE:
         is_refuted = any(attempt.outcome.stage == _UNFAIR for attempt in execution.attempts)
         warnings.append(_ONLY_FAIRLY if is_refuted else _PERHAPS_ONLY_FAIRLY)
-    return replace(outcome, warnings=warnings + [_ENDED_RUNS] * bool(methods.space.search.dead_ends))
+    return replace(outcome, warnings=warnings)
 
 
 def schedule(needs_fairness: bool, can_fail: bool, transitions: int) -> Schedule:

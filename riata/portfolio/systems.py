@@ -1,7 +1,7 @@
 """The portfolio for transition systems. Every engine gets the property's cone of influence.
 
-BDDs are the rule, with bounded search and backward BDDs beside them. Unbounded types need SMT. A long
-LTL formula costs BDDs a state bit for each operator, so on a small model the engines for graphs go first.
+BDDs are the rule, with bounded search, backward BDDs and explicit search beside them. Unbounded types need
+SMT. A long LTL formula costs a state bit for each operator, so on a small model engines for graphs go first.
 """
 
 from __future__ import annotations
@@ -20,7 +20,7 @@ from riata.options import Options
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
 from riata.portfolio.workers import call, run_engine
-from riata.registry import find_engine, form_of
+from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.system.cone import Cone, cone_of, is_finite
@@ -31,14 +31,23 @@ from riata.system.transition_system import System, describe_state
 
 ON_GRAPH = "on the graph"
 """The method that writes the states out, and runs the schedule for graphs."""
+_EXPLICIT_ON_GRAPH = "explicit on the graph"
+"""An automaton over the letters that occur can be far smaller than a tableau."""
+_ON_GRAPH_WITH = {ON_GRAPH: "exact", _EXPLICIT_ON_GRAPH: "explicit"}
 _LONG_FORMULA = 14
 """Temporal operators in one conjunct."""
 _SIDE_WEIGHT = 0.25
-_BMC_SECONDS, _BMC_BOUND = 60.0, 200
+_SIDE_SECONDS = 60.0
+"""For a method that might go on for ever after the BDDs have given up."""
+_BMC_BOUND = 200
 """Beside BDDs, bounded search goes deeper than it does alone, unless `--bound` is given."""
-_BACKWARDS_DELAY_SECONDS = 1.0
+_SIDE_DELAY_SECONDS = 1.0
 _PATIENCE_SECONDS = 0.3
 """For BDDs, so that an easy problem gets the same engine and the same trace every time."""
+_FINDS_WARNINGS = {
+    "bdd": "riata.engines.bdd.engine:find_warnings",
+    "explicit": "riata.engines.states.engine:find_warnings",
+}
 _LEAST_WARNING_SECONDS = 1.0
 """Warnings get as long as the verdict took, or this."""
 
@@ -47,14 +56,19 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, cone, stopwatch = problem.system, cone_for(problem), Deadline()
     plan = schedule(problem, cone, options) if name == "exact" else Run(name)
+    if name == "explicit" and problem.logic == "LTL" and _is_long(problem):
+        plan = InTurn([Run(_EXPLICIT_ON_GRAPH), plan])
     if isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
-    outcome = Execution(partial(_run, problem, cone, options)).run(plan, deadline)
+    execution = Execution(partial(_run, problem, cone, options))
+    outcome = execution.run(plan, deadline)
     if outcome.holds is not None and _wants_warnings(problem, cone, name, outcome):
         limit = deadline.within(max(_LEAST_WARNING_SECONDS, stopwatch.elapsed))
-        outcome = replace(
-            outcome, warnings=[*outcome.warnings, *_warnings(problem, cone, outcome, options, limit)]
+        is_explicit = any(
+            each.method == "explicit" and each.outcome is outcome for each in execution.attempts
         )
+        found = _warnings("explicit" if is_explicit else "bdd", problem, cone, outcome, options, limit)
+        outcome = replace(outcome, warnings=[*outcome.warnings, *found])
     if outcome.evidence is None:
         return outcome
     trace, warnings, details = lifted(system, cone, outcome.evidence, deadline), [*outcome.warnings], {}
@@ -80,10 +94,16 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
         return Run("bdd")
     first: Schedule = Run("bdd")
     is_guided = options.hint or options.hints == "auto"
-    if problem.logic == "LTL" and not is_guided and (options.device == "cuda" or _is_long(problem)):
+    others = [Run("bmc", _SIDE_SECONDS, weight=_SIDE_WEIGHT)] * _is_linear(problem)
+    if is_guided:
+        return SideBySide([first, *others], _PATIENCE_SECONDS)
+    others.append(Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_SIDE_DELAY_SECONDS))
+    if problem.logic == "LTL" and _is_long(problem):
         first = InTurn([Run(ON_GRAPH), first])
-    others = [Run("bmc", _BMC_SECONDS, weight=_SIDE_WEIGHT)] * _is_linear(problem)
-    others += [Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_BACKWARDS_DELAY_SECONDS)] * (not is_guided)
+    elif _is_linear(problem) and options.device == "cuda":
+        first = InTurn([Run("explicit", _SIDE_SECONDS), first])
+    elif _is_linear(problem):
+        others.append(Run("explicit", _SIDE_SECONDS, weight=_SIDE_WEIGHT, delay=_SIDE_DELAY_SECONDS))
     return SideBySide([first, *others], _PATIENCE_SECONDS)
 
 
@@ -96,10 +116,10 @@ def require_finite(system: System, cone: Cone) -> None:
 
 
 def _run(problem: SystemProblem, cone: Cone, options: Options, name: str, deadline: Deadline) -> Outcome:
-    if name == ON_GRAPH or form_of(name) == "graph":
+    if not find_engine(name, "system", "LTL"):
         require_finite(problem.system, cone)
         on_graph = resolve("riata.portfolio.system_as_graph:solve")
-        return on_graph(problem, cone, "exact" if name == ON_GRAPH else name, options, deadline)
+        return on_graph(problem, cone, _ON_GRAPH_WITH.get(name, name), options, deadline)
     engine = find_engine(name, "system", problem.logic)
     if not (engine := engine or (find_engine(name, "system", "LTL") if _is_linear(problem) else None)):
         raise LimitReached(NOT_LINEAR)
@@ -109,7 +129,7 @@ def _run(problem: SystemProblem, cone: Cone, options: Options, name: str, deadli
 
 
 def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outcome) -> bool:
-    """Of BDDs, which alone find dead ends and unfair states. Bounded search has the other warnings too."""
+    """Bounded search finds no dead ends or unfair states, but has the other warnings itself."""
     if name == "bmc" or outcome.engine == "smt":
         return False
     if not is_total(problem.system):
@@ -118,12 +138,10 @@ def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outc
 
 
 def _warnings(
-    problem: SystemProblem, cone: Cone, outcome: Outcome, options: Options, limit: Deadline
+    engine: str, problem: SystemProblem, cone: Cone, outcome: Outcome, options: Options, limit: Deadline
 ) -> list[str]:
     try:
-        return call(
-            "bdd", "riata.engines.bdd.engine:find_warnings", problem, cone, options, limit, outcome.holds
-        )
+        return call(engine, _FINDS_WARNINGS[engine], problem, cone, options, limit, outcome.holds)
     except LimitReached:
         return [UNSEARCHED] * bool(
             outcome.holds and problem.logic != "INVAR" and not is_total(problem.system)

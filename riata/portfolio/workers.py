@@ -14,6 +14,7 @@ from riata.engines.protocol import Outcome, SystemProblem
 from riata.logic.formula import Formula
 from riata.options import Options
 from riata.registry import Engine
+from riata.runtime.cores import Cores, shared_cores, sharing, weight
 from riata.runtime.deadline import Deadline, in_force
 from riata.runtime.loading import resolve
 from riata.runtime.pool import run_job
@@ -54,8 +55,13 @@ def call(
     deadline: Deadline,
     *more: Any,
 ) -> Any:
-    """What `function(problem, options, deadline, *more)` returns, in a worker for the engine `kind`."""
+    """What `function(problem, options, deadline, *more)` returns, in a worker for the engine `kind`.
+
+    Its kernels get this property's share of the cores, or one thread if the engine only runs beside another.
+    """
     system = problem.system
+    threads = shared_cores().threads if weight.get() >= 1 else 1
+    options = replace(options, progress=None, jobs=threads)
 
     def job_for(notes: dict[Hashable, Any]) -> Job:
         sent = notes.get("terms", 0)
@@ -63,9 +69,7 @@ def call(
         notes["terms"] = sent + len(new_terms)
         asked = problem.formula, problem.logic, list(problem.triggers), list(problem.hints)
         request = _Request(None if sent else system.variables, new_terms, cone, *asked)
-        return Job(
-            f"{__name__}:_serve", (function, request, replace(options, progress=None), more), (function,)
-        )
+        return Job(f"{__name__}:_serve", (function, request, options, more), (function,))
 
     return run_job(kind, system, cone, job_for, options.memory_bytes, deadline)
 
@@ -104,4 +108,5 @@ _held = _Held()
 
 
 def _serve(function: str, request: _Request, options: Options, more: tuple[Any, ...]) -> Any:
-    return resolve(function)(_held.problem(request), options, in_force(), *more)
+    with sharing(Cores(options.jobs)):
+        return resolve(function)(_held.problem(request), options, in_force(), *more)

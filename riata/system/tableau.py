@@ -35,6 +35,10 @@ class Tableau(NamedTuple):
     """No claim about the future is open: every way to go on violates the formula."""
     is_cosafe: bool
     """Every violating path has a run that gets to `settled`."""
+    claims: list[int]
+    """The future monitors, in the next state."""
+    memories: list[tuple[int, int]]
+    """Each past monitor in the next state, with the condition on the move that it may remember."""
 
     def product(self, system: System) -> System:
         return replace(
@@ -64,7 +68,10 @@ def violations(system: System, formula: Formula, compassion: Sequence[tuple[int,
     initial = [*builder.initial, *(now if now == root else terms.negation(now) for now in claims)]
     settled = terms.negation(terms.join("|", claims))
     monitors = range(len(system.variables), len(builder.product.variables))
-    return Tableau(monitors, initial, builder.transition, builder.justice, settled, builder.is_cosafe)
+    guesses = [later for _, later in builder.claims.values()], builder.memories
+    return Tableau(
+        monitors, initial, builder.transition, builder.justice, settled, builder.is_cosafe, *guesses
+    )
 
 
 class _Builder:
@@ -75,6 +82,7 @@ class _Builder:
         self.transition: list[int] = []
         self.justice: list[int] = []
         self.claims: dict[int, tuple[int, int]] = {}
+        self.memories: list[tuple[int, int]] = []
         self.is_cosafe = True
 
     def expand(self, op: Op, positive: bool, operands: list[int]) -> int:
@@ -119,12 +127,11 @@ class _Builder:
     def _past(self, op: Op, operands: list[int]) -> int:
         before, remembered = self._monitor()
         self.initial.append(before if op in (Op.WEAK_YESTERDAY, Op.TRIGGERED) else self._logic("!", before))
-        if op in (Op.YESTERDAY, Op.WEAK_YESTERDAY):
-            self.transition.append(self._logic("->", remembered, operands[0]))
-            return before
-        meaning = self._unfolded(op is Op.SINCE, operands[0], operands[1], before)
+        is_step = op in (Op.YESTERDAY, Op.WEAK_YESTERDAY)
+        meaning = operands[0] if is_step else self._unfolded(op is Op.SINCE, operands[0], operands[1], before)
         self.transition.append(self._logic("->", remembered, meaning))
-        return meaning
+        self.memories.append((remembered, meaning))
+        return before if is_step else meaning
 
     def _unfolded(self, like_until: bool, left: int, right: int, again: int) -> int:
         outer, inner = "|&" if like_until else "&|"

@@ -1,26 +1,29 @@
-"""Parallel composition: the dining philosophers, from arrays."""
+"""Parallel composition and its terminal sets: the dining philosophers, from arrays."""
 
 from collections.abc import Iterator
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from riata.kernels.compilation import Array
-from riata.kernels.networks.search import Search
+from riata.kernels.networks.composition import Composition
 from riata.kernels.networks.tables import Process
+from riata.kernels.spaces.terminal import future_of, terminal_sets
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from scripts.gpu_checks import Check, Scale
 
+MEMORY = 64
+"""GiB."""
 _STEPS = 5  # take one fork, take the other, eat, put down the left, put down the right
 
 
-def philosophers(count: int) -> list[Process]:
-    """The last philosopher takes the forks in the other order, so there is no deadlock."""
+def philosophers(count: int, deadlocks: bool = False) -> list[Process]:
+    """If the last philosopher takes the forks in the other order, there is no deadlock."""
     processes = []
     for seat in range(count):
         left_get, right_get, eat, left_put, right_put = 1 + _STEPS * seat + np.arange(_STEPS)
-        gets = [right_get, left_get] if seat == count - 1 else [left_get, right_get]
+        gets = [right_get, left_get] if seat == count - 1 and not deadlocks else [left_get, right_get]
         cycle = np.array([*gets, eat, left_put, right_put])
         processes.append(Process(np.arange(_STEPS + 1), cycle, np.roll(np.arange(_STEPS), -1), cycle))
         neighbour = 1 + _STEPS * ((seat + 1) % count)
@@ -29,17 +32,29 @@ def philosophers(count: int) -> list[Process]:
     return processes
 
 
-def compose(count: int, device: str) -> Search:
-    options, yields = Options(device=device), np.zeros(1 + _STEPS * count, np.bool_)
-    return Search(philosophers(count), yields, options, keep_transitions=False).run(options, Deadline())
+def compose(count: int, device: str, deadlocks: bool = False, keeps: bool = False) -> Composition:
+    options, yields = Options(device=device, memory=MEMORY), np.zeros(1 + _STEPS * count, np.bool_)
+    search = Composition(philosophers(count, deadlocks), yields, options, keep_transitions=keeps)
+    return search.run(options, Deadline())
 
 
-def _findings(count: int, device: str) -> tuple[int, Array, Array]:
-    search = compose(count, device)
-    store = search.store
-    return search.transitions, store.states[: store.count], store.parents[: store.count]
+def _composition(count: int, deadlocks: bool, device: str) -> tuple[Any, ...]:
+    """States are numbered alike on every device, so the path to the last one stands for all."""
+    search = compose(count, device, deadlocks)
+    path = search.path_to(search.states - 1)
+    return search.states, search.transitions, search.dead_ends, path, search.keys_of(path)
+
+
+def _progress(count: int, device: str) -> tuple[Any, ...]:
+    search, actions = compose(count, device, keeps=True), np.arange(1 + _STEPS * count, dtype=np.int32)
+    sets = partial(terminal_sets, width=len(actions))
+    future = partial(future_of, entrance=0, marks_of=(actions == actions[-1]).astype(np.int32))
+    return tuple(search.examine(work, Options(device=device), Deadline()) for work in (sets, future))
 
 
 def run(scale: Scale) -> Iterator[Check]:
-    for count in scale.pick([3], [7], [11, 13]):
-        yield Check("composition", f"{count} philosophers", partial(_findings, count))
+    for count, deadlocks in scale.pick([(3, True)], [(4, True), (7, False)], [(11, True), (15, False)]):
+        work = partial(_composition, count, deadlocks)
+        yield Check("composition", f"{count} philosophers", work, target="10" * (count == 15))
+    count = scale.pick(2, 5, 12)
+    yield Check("terminal sets", f"{count} philosophers", partial(_progress, count))

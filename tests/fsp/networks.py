@@ -33,7 +33,7 @@ def searched(network, device):
     options = riata.Options(device=device)
     search = network.search(options, keep_transitions=True).run(options, Deadline())
     assert search.device == device
-    return search, search.take_transitions()
+    return search, search.host_transitions()
 
 
 def compare_with_the_definition(network, device):

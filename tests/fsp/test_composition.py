@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import riata
-from riata.kernels.networks import cpu
-from riata.kernels.networks.search import Search
+from riata.kernels.networks.composition import Composition
+from riata.kernels.spaces import cpu
 from scripts.gpu_checks.networks import compose
 from tests.fsp.helpers import actions, counts, load, results
 from tests.fsp.networks import compare_with_the_definition, random_network
@@ -90,7 +90,7 @@ def test_an_interrupted_search_misses_nothing(monkeypatch):
 
     model = load("P = (a->STOP).")
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Search, "_record", interrupt)
+        patch.setattr(Composition, "_record", interrupt)
         riata.check_all(model)
     assert actions(riata.check_all(model)[0]) == ["a"]
 

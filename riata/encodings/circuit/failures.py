@@ -55,11 +55,11 @@ def _failure(blaster: Blaster, term: Term, below: list[int]) -> int:
     elif term.op == "assign" and term.value:
         variable = blaster.variable(blaster.terms[term.args[0]].value)
         choices = members(value(term.args[1]))
-        own = circuit.any(circuit.both(guard, _admitted(blaster, variable, m) ^ 1) for guard, m in choices)
+        own = circuit.any(circuit.both(guard, admitted(blaster, variable, m) ^ 1) for guard, m in choices)
     return circuit.either(inherited, own)
 
 
-def _admitted(blaster: Blaster, variable: Variable, member: Any) -> int:
+def admitted(blaster: Blaster, variable: Variable, member: Any) -> int:
     if isinstance(member, range):
         return int(all(map(variable.admits, member if variable.values else (member[0], member[-1]))))
     if variable.values is None:

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from riata.engines import notices
 from riata.engines.bdd.checker import Checker
 from riata.engines.bdd.machine import machine_for
-from riata.engines.notices import NO_INITIAL_STATE, idle_trigger
 from riata.engines.protocol import Outcome, SystemProblem
-from riata.errors import LimitReached
 from riata.logic.formula import FormulaBuilder
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.system.definitions import is_total
-from riata.system.transition_system import describe_state, show_count
 
 
 def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
@@ -30,33 +28,19 @@ def decide_backwards(problem: SystemProblem, options: Options, deadline: Deadlin
 
 def find_warnings(problem: SystemProblem, options: Options, deadline: Deadline, holds: bool) -> list[str]:
     """A job of its own, since it may need all reachable states where the verdict did not."""
-    found: list[str] = []
     with machine_for(problem, options, deadline) as machine:
-        try:
-            found.extend(_warnings(Checker(machine, problem, options), problem, holds))
-        except LimitReached:
-            if not found:
-                raise
-    return found
+        return notices.until_a_limit(_warnings(Checker(machine, problem, options), problem, holds))
 
 
 def _warnings(checker: Checker, problem: SystemProblem, holds: bool) -> Iterator[str]:
     machine, system, on_paths = checker.machine, problem.system, problem.logic != "INVAR"
     space = machine.space
     if not machine.initial.satisfiable():
-        yield NO_INITIAL_STATE
+        yield notices.NO_INITIAL_STATE
         return
     if (holds or on_paths) and machine.dead_ends.satisfiable():
-        others = space.count(machine.dead_ends, machine.relation.states) - 1
-        state = (
-            describe_state(system.variables, space.values(machine.dead_ends))
-            if system.variables
-            else "any state"
-        )
-        rule = (
-            "only infinite paths count, so those into it are ignored" if on_paths else "it has no successor"
-        )
-        yield f"dead end at {state}{f' (and {show_count(others)} more)' * bool(others)}: {rule}"
+        count = space.count(machine.dead_ends, machine.relation.states)
+        yield notices.dead_end(system.variables, space.values(machine.dead_ends), count, on_paths)
     if not holds:
         return
     may_be_unfair = on_paths and (machine.justice or not is_total(system))
@@ -65,13 +49,12 @@ def _warnings(checker: Checker, problem: SystemProblem, holds: bool) -> Iterator
     if unfair == machine.initial or (
         obeys_compassion and not checker.ltl(builder.build(builder.constant(False)))
     ):
-        yield "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
+        yield notices.NO_FAIR_PATH
         return
     if unfair.satisfiable():
-        state = describe_state(system.variables, space.values(unfair))
-        yield f"the initial state {state} begins no fair infinite path, so it is not checked"
+        yield notices.unfair_start(system.variables, space.values(unfair))
     for text, trigger in problem.triggers:
         if not (
             (checker.fair() if on_paths else machine.search.complete()) & space.of(trigger)
         ).satisfiable():
-            yield idle_trigger(text)
+            yield notices.idle_trigger(text)

@@ -11,21 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice, repeat
-from typing import NamedTuple
 
 from riata.engines.bounded.unrolling import SPARE, Unrolling
-from riata.engines.notices import NO_INITIAL_STATE, NOT_LINEAR, idle_trigger
+from riata.engines.notices import NO_INITIAL_STATE, idle_trigger
 from riata.engines.protocol import Outcome, SystemProblem
+from riata.engines.questions import question_of
 from riata.errors import LimitReached
-from riata.logic.conjuncts import conjuncts
-from riata.logic.fragments import as_ltl, invariant_of, is_true_by_form
-from riata.logic.unrolling import unroll_bounds
 from riata.options import Options
 from riata.runtime.deadline import Deadline
-from riata.system.definitions import is_total
-from riata.system.propositions import propositions
-from riata.system.tableau import violations
-from riata.system.terms import INPUT, NEXT, TRUE
+from riata.system.terms import INPUT, NEXT
 from riata.system.transition_system import System, Trace
 
 Solver = Callable[[System, Sequence[int], Deadline], Unrolling]
@@ -34,17 +28,8 @@ _TRIGGER_DEPTH = 4
 _TRIGGER_SECONDS = 1.0
 
 
-class Question(NamedTuple):
-    invariant: tuple[System, int] | None
-    """If this term is an invariant of this system, the specification holds."""
-    product: System | None = None
-    """Its fair lassos are the violations. Without it, any path that breaks the invariant is one."""
-    settled: int | None = None
-    """A path of the product that gets here is a violation too, as it is known to go on fairly."""
-
-
 def search(solver: Solver, problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
-    question, shown = _question(problem), problem.system
+    question, shown = question_of(problem), problem.system
     bound = DEFAULT_BOUND if options.bound is None else options.bound
     proofs = _induction(solver, *question.invariant, deadline) if question.invariant else repeat(None)
     lassos = (
@@ -60,26 +45,6 @@ def search(solver: Solver, problem: SystemProblem, options: Options, deadline: D
         proofs = repeat(None) if proof else proofs
     further = "raise --bound, or use --engine bdd" if shown.is_finite else "raise --bound"
     return Outcome(None, reason=f"no counterexample and no proof up to the bound of {bound} steps; {further}")
-
-
-def _question(problem: SystemProblem) -> Question:
-    system, terms, logic = problem.system, problem.system.terms, problem.logic
-    if is_true_by_form(problem.formula):
-        return Question((system, TRUE))
-    if (formula := as_ltl(unroll_bounds(problem.formula), logic)) is None:
-        raise LimitReached(NOT_LINEAR)
-    compassion = system.compassion if logic == "LTL" else []
-    every_path_goes_on = is_total(system) and not system.justice and not compassion
-    parts = [(part, invariant_of(part)) for part in conjuncts(formula)]
-    conditions = [propositions(part, terms)[node] for part, node in parts if node is not None]
-    invariant = (system, terms.join("&", conditions)) if len(conditions) == len(parts) else None
-    if invariant and (logic == "INVAR" or (logic == "CTL" and every_path_goes_on)):
-        return Question(invariant)
-    tableau = violations(system, formula, compassion)
-    product = tableau.product(system)
-    if not invariant and tableau.is_cosafe:
-        invariant = product, terms.negation(tableau.settled)
-    return Question(invariant, product, tableau.settled if every_path_goes_on else None)
 
 
 def _induction(

@@ -16,8 +16,9 @@ from riata.engines.ctl.labelling import CONNECTIVES
 from riata.engines.fsp.positions import Positions
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
-from riata.kernels.networks.search import Search
-from riata.kernels.networks.tables import ERROR, Process
+from riata.kernels.networks.composition import Composition
+from riata.kernels.networks.tables import Process
+from riata.kernels.spaces.successors import ERROR
 from riata.logic.formula import Formula, Op, temporal_nodes
 from riata.logic.polarity import Signed as Goal
 from riata.logic.polarity import polarities
@@ -38,16 +39,11 @@ def shortest_bad_prefix(
     positions: Positions, formula: Formula, options: Options, deadline: Deadline
 ) -> list[int] | None:
     """The positions of a shortest bad prefix that avoids ERROR, if there is one."""
-    ways = _ways_of_goals(formula)
-    if not ways[formula.root, False]:
+    letters, valuation = _letters(positions, formula)
+    if (monitor := bad_prefix_monitor(formula, valuation, deadline)) is None:
         return None
-    letters, truth = _letters(positions, formula)
-    alphabet = np.arange(1, letters.max() + 1)
-    processes = [
-        _spelling(positions, letters),
-        _monitor((formula.root, False), ways, truth, alphabet, deadline),
-    ]
-    search = Search(
+    alphabet, processes = np.arange(1, len(valuation) + 1), [_spelling(positions, letters), monitor]
+    search = Composition(
         [Process(lts.indptr, lts.actions, lts.targets, alphabet) for lts in processes],
         np.zeros(len(alphabet) + 1, np.bool_),
         options,
@@ -57,9 +53,23 @@ def shortest_bad_prefix(
     if search.failing is None:
         return None
     states = search.local_states(0, np.array(search.path_to(search.failing))).tolist()
-    last_letter = search.action_between(search.failing, ERROR)
+    (last_letter,) = search.actions_along([search.failing, ERROR])
     states.append(next(target for letter, target in processes[0].row(states[-1]) if letter == last_letter))
     return [state - 1 for state in states[1:]]
+
+
+def bad_prefix_monitor(formula: Formula, valuation: Array, deadline: Deadline) -> Lts | None:
+    """Its action `n + 1` is the letter whose atoms are `valuation[n]`. None if no prefix can be bad."""
+    ways = _ways_of_goals(formula)
+    if not ways[formula.root, False]:
+        return None
+    truth = np.zeros((formula.length, len(valuation)), np.bool_)
+    for number, node in enumerate(formula.nodes):
+        if node.op in CONNECTIVES:
+            truth[number] = CONNECTIVES[node.op](*truth[list(node.operands)])
+        else:
+            truth[number] = valuation[:, node.left] if node.op is Op.ATOM else node.op is Op.TRUE
+    return _monitor((formula.root, False), ways, truth, np.arange(1, len(valuation) + 1), deadline)
 
 
 def _both(first: list[Way], second: list[Way]) -> list[Way]:
@@ -101,7 +111,7 @@ def _ways_of_goals(formula: Formula) -> dict[Goal, list[Way]]:
 
 
 def _letters(positions: Positions, formula: Formula) -> tuple[Array, Array]:
-    """A letter from 1 for each position, and the truth of each node that is a proposition at each letter."""
+    """A letter from 1 for each position, and the atoms of each letter."""
     word = positions.kripke.valuation(formula.atoms)
     letters = np.zeros(len(word), np.int64)
     for column in word.T:
@@ -109,13 +119,7 @@ def _letters(positions: Positions, formula: Formula) -> tuple[Array, Array]:
         letters = (np.cumsum(np.bincount(finer) > 0) - 1)[finer]
     samples = np.zeros(letters.max() + 1, np.int64)
     samples[letters] = np.arange(len(letters))
-    truth = np.zeros((formula.length, len(samples)), np.bool_)
-    for number, node in enumerate(formula.nodes):
-        if node.op in CONNECTIVES:
-            truth[number] = CONNECTIVES[node.op](*truth[list(node.operands)])
-        else:
-            truth[number] = word[samples, node.left] if node.op is Op.ATOM else node.op is Op.TRUE
-    return letters + 1, truth
+    return letters + 1, word[samples]
 
 
 def _spelling(positions: Positions, letters: Array) -> Lts:

@@ -9,14 +9,14 @@ ended, or failed, goes on with taus.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.networks.search import Search
-from riata.kernels.networks.tables import ERROR, TAU, Process
+from riata.kernels.networks.composition import Composition
+from riata.kernels.networks.tables import TAU, Process
+from riata.kernels.spaces.successors import ERROR
 from riata.models.kripke import Kripke
 from riata.models.networks.fluents import Fluent
 from riata.models.networks.lts import Lts
@@ -31,7 +31,7 @@ _BYTES_PER_TRANSITION = 40
 
 class Positions(NamedTuple):
     kripke: Kripke
-    search: Search
+    search: Composition
     """Its state 0 lies before the first action, and its state `n + 1` is position `n`."""
     error_atom: str | None
     """True once the run has failed, if it can."""
@@ -39,7 +39,7 @@ class Positions(NamedTuple):
     def actions_along(self, path: Sequence[int]) -> list[int]:
         """Actions that lead from the start through these positions."""
         states = [0, *(position + 1 for position in path)]
-        return [self.search.action_between(*pair) - _SHIFT for pair in pairwise(states)]
+        return [action - _SHIFT for action in self.search.actions_along(states)]
 
     def process_states(self, positions: Array) -> Array:
         return self.search.local_states(_SYSTEM, positions + 1)
@@ -50,7 +50,7 @@ def positions_of(
 ) -> Positions:
     fluents = {atom: meaning for atom, meaning in meanings.items() if isinstance(meaning, Fluent)}
     sets = {atom: meaning for atom, meaning in meanings.items() if not isinstance(meaning, Fluent)}
-    classes = _action_classes(system, list(sets.values()))
+    classes = action_classes(system, list(sets.values()))
     require_memory(
         _BYTES_PER_TRANSITION * (int(classes.max()) + 1) * len(classes),
         options,
@@ -58,7 +58,7 @@ def positions_of(
     )
     processes = [_endless(system), _last_action(classes), *(_fluent(system, f) for f in fluents.values())]
     yields = np.zeros(len(system.alphabet) + _SHIFT, np.bool_)
-    search = Search(processes, yields, options, keep_transitions=True).run(options, deadline)
+    search = Composition(processes, yields, options, keep_transitions=True).run(options, deadline)
     require_memory(
         search.store.other_bytes + 2 * search.states * len(meanings),
         options,
@@ -75,13 +75,13 @@ def positions_of(
     if system.can_fail:
         error_atom = next(name for name in ("ERROR", "(ERROR)") if name not in meanings)
         truth[error_atom] = search.local_states(_SYSTEM)[1:] == system.states
-    indptr, _, targets = search.take_transitions()
+    indptr, _, targets = search.host_transitions()
     targets -= 1
     kripke = Kripke(indptr[1:] - indptr[1], targets[indptr[1] :], targets[: indptr[1]], truth, copy=False)
     return Positions(kripke, search, error_atom)
 
 
-def _action_classes(system: Lts, sets: Sequence[frozenset[str]]) -> Array:
+def action_classes(system: Lts, sets: Sequence[frozenset[str]]) -> Array:
     """A number from 1 for each action, the same for actions that lie in the same sets."""
     memberships: list[list[int]] = [[] for _ in system.alphabet]
     for number, actions in enumerate(sets):

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from riata.engines.fsp.exploration import shared_search, shortest_moves_to
 from riata.engines.protocol import NetworkProblem, Outcome
-from riata.kernels.networks.search import Search
-from riata.kernels.networks.tables import ERROR, TAU
+from riata.kernels.networks.composition import Composition
+from riata.kernels.networks.tables import TAU
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Move, Network, Run, Vector
 from riata.models.notices import listing
@@ -17,7 +18,7 @@ from riata.runtime.deadline import Deadline
 class _DeadlockWatch:
     """Sifts a search's dead ends as they come, since those at END are no deadlocks."""
 
-    def __init__(self, network: Network, search: Search) -> None:
+    def __init__(self, network: Network, search: Composition) -> None:
         self._network, self._search, self._sifted = network, search, 0
         self.first: int | None = None
 
@@ -53,7 +54,7 @@ def _safety(model: NetworkModel, options: Options, deadline: Deadline) -> Outcom
     if search.failing is None:
         return Outcome(True, device=search.device)
     moves = shortest_moves_to(search, search.failing)
-    action = search.action_between(search.failing, ERROR)
+    (action,) = search.actions_along([search.failing, ERROR])
     moves.append(_failing_move(network, moves[-1].target if moves else network.start, action))
     failed = [
         member.name for member, state in zip(network.members, moves[-1].target, strict=True) if state == ERROR

@@ -13,7 +13,8 @@ from graphlib import TopologicalSorter
 from sys import getsizeof
 from typing import Any
 
-from riata.kernels.networks.tables import ERROR, TAU
+from riata.kernels.networks.tables import TAU
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.lts import Lts
 from riata.runtime.deadline import polling
 

@@ -87,7 +87,7 @@ class Composite:
         if self._system is None:
             network = self.network(options, deadline)
             search = network.search(options, keep_transitions=True).run(options, deadline)
-            system = Lts.from_rows(network.alphabet, *search.take_transitions())
+            system = Lts.from_rows(network.alphabet, *search.host_transitions())
             dead_ends = system.dead_ends()
             system = system.ending_at(dead_ends[network.at_end(search, dead_ends)]).hiding(self.hidden)
             self._system = reduced(system, self.reductions, options, deadline)

@@ -13,7 +13,8 @@ import numpy as np
 
 from riata.frontends.fsp import syntax
 from riata.frontends.fsp.evaluation import Evaluator, Scope
-from riata.kernels.networks.tables import ERROR, TAU
+from riata.kernels.networks.tables import TAU
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.lts import TAU_NAME, Lts
 
 _STOP, _END, _ERROR = "STOP", "END", "ERROR"

@@ -8,7 +8,8 @@ from itertools import chain
 import numpy as np
 
 from riata.frontends.fsp.bisimulation import weak_blocks
-from riata.kernels.networks.tables import ERROR, TAU
+from riata.kernels.networks.tables import TAU
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.lts import Lts, spans
 from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline, polling

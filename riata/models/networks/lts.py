@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 
 from riata.kernels.compilation import Array
 from riata.kernels.networks.rows import sort_rows
-from riata.kernels.networks.tables import ERROR, TAU
+from riata.kernels.networks.tables import TAU
+from riata.kernels.spaces.successors import ERROR
 
 TAU_NAME = "tau"
 Renaming = Mapping[str, Sequence[str]]

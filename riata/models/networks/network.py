@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.networks.search import Search
-from riata.kernels.networks.tables import ERROR, TAU, Process
+from riata.kernels.networks.composition import Composition
+from riata.kernels.networks.tables import TAU, Process
+from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.lts import Lts
 from riata.options import Options
 
@@ -62,15 +63,15 @@ class Network:
     def can_fail(self) -> bool:
         return any(member.system.can_fail for member in self.members)
 
-    def search(self, options: Options, *, keep_transitions: bool) -> Search:
+    def search(self, options: Options, *, keep_transitions: bool) -> Composition:
         """A search that has not yet begun."""
         processes = [
             Process(system.indptr, system.actions, system.targets, np.array(sorted(actions), np.int64))
             for _, system, actions in self.members
         ]
-        return Search(processes, self.yields, options, keep_transitions=keep_transitions)
+        return Composition(processes, self.yields, options, keep_transitions=keep_transitions)
 
-    def at_end(self, search: Search, dead_ends: Array) -> Array:
+    def at_end(self, search: Composition, dead_ends: Array) -> Array:
         """Which dead ends are END and no deadlock: those where each process that has an END is there."""
         ended = np.full(len(dead_ends), self._can_end)
         for number, member in enumerate(self.members):

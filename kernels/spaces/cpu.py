@@ -1,0 +1,133 @@
+"""Exploration on the CPU's cores.
+
+Worker threads list the successors of slices of the frontier, while the calling thread enters the slices
+into the hash table in order. States therefore get the numbers that one thread would give them.
+"""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Generator, Sequence
+from concurrent.futures import Future
+
+import numpy as np
+
+from riata.kernels.compilation import Array
+from riata.kernels.devices import cpu_threads
+from riata.kernels.graphs.cpu import Cpu
+from riata.kernels.spaces.listing import (
+    GATHERED_STATES,
+    LEAST_ROOM,
+    Buffer,
+    advance,
+    fill,
+    insert,
+    list_states,
+)
+from riata.kernels.spaces.store import NO_PARENT, Batch, Store, Transitions
+from riata.kernels.spaces.successors import ERROR, Successors
+from riata.runtime.cores import HelperThreads
+
+MACHINE = Cpu
+_ROOM_WORDS = 2**17
+_MOST_ROOM_WORDS = 2**22
+_MOST_WORKERS = 4  # the one thread that inserts cannot keep up with more
+
+
+class _Explorer:
+    def __init__(self, successors: Successors, store: Store) -> None:
+        self.successors, self.store = successors, store
+        self.table = np.zeros(0, np.int64)
+        self.least_room = LEAST_ROOM
+        self.degree = 1.0
+
+    @property
+    def room(self) -> int:
+        """The keys in a buffer: few for a small model, whose hash table then stays small."""
+        store = self.store
+        sharing = min(self.successors.block, store.count - store.expanded)
+        for_blocks = min(int(4 * sharing * self.degree), _MOST_ROOM_WORDS // store.words)
+        return max(self.least_room, for_blocks, min(store.count, _ROOM_WORDS // store.words))
+
+    @property
+    def slice_states(self) -> int:
+        block = self.successors.block
+        return max(1, int(0.75 * self.room / self.degree) // block * block)
+
+    def known(self, more: int) -> tuple[Array, Array, Array]:
+        store = self.store
+        slots, capacity = store.size_for(more)
+        if slots > store.slots or len(store.parents) < capacity:
+            self.table = np.zeros(0, np.int64)  # freed before the arrays grow
+            states, parents = np.empty((capacity, store.words), np.int64), np.empty(capacity, np.int32)
+            found = slice(store.count)
+            states[found], parents[found] = store.states[found], store.parents[found]
+            store.states, store.parents, store.slots = states, parents, slots
+        if len(self.table) != slots:
+            self.table = np.zeros(slots, np.int64)
+            fill(self.table, store.states, store.count)
+        return self.table, store.states, store.parents
+
+    def alone(self) -> Batch:
+        store, room = self.store, self.room
+        known, buffer = self.known(room), Buffer.of(room, store.words)
+        store.count, rows, end = advance(self.successors, known, store.count, store.expanded, buffer)
+        if not rows:
+            self.least_room = 2 * room  # one state has more successors than the buffer holds
+        return self._finish(buffer, rows, end)
+
+    def expand(self, states: Array, first: int, last: int, room: int) -> tuple[Buffer, int, int]:
+        buffer = Buffer.of(room, states.shape[1])
+        return buffer, *list_states(self.successors, states, first, last, buffer)
+
+    def insert(self, buffer: Buffer, rows: int, end: int) -> Batch:
+        store, known = self.store, self.known(end)
+        store.count = insert(known, store.count, buffer, store.expanded, 0, 0, end)
+        return self._finish(buffer, rows, end)
+
+    def _finish(self, buffer: Buffer, rows: int, end: int) -> Batch:
+        first, degrees, targets = self.store.expanded, buffer.degrees[:rows], buffer.targets[:end]
+        self.store.expanded += rows
+        self.degree = max(1.0, end / rows) if rows else self.degree
+        failing = None
+        if targets.min(initial=0) == ERROR:
+            failing = first + int(np.searchsorted(degrees.cumsum(), targets.argmin(), "right"))
+        dead_ends = first + np.flatnonzero(degrees == 0)
+        return Batch(Transitions(degrees, buffer.labels[:end], targets), dead_ends, failing)
+
+
+def explore(successors: Successors, store: Store, _: Cpu) -> Generator[Batch, None, None]:
+    """Expand the store's states in order, until none is left."""
+    explorer = _Explorer(successors, store)
+    workers = min(cpu_threads() - 1, _MOST_WORKERS)
+    pending: deque[tuple[int, Future[tuple[Buffer, int, int]]]] = deque()
+    with HelperThreads(max(1, workers)) as pool:
+        while store.expanded < store.count:
+            first, size = pending[-1][0] if pending else store.expanded, explorer.slice_states
+            while len(pending) < 3 * workers and size > GATHERED_STATES and first + size <= store.count:
+                work = pool.submit(explorer.expand, store.states, first, first + size, explorer.room)
+                first += size
+                pending.append((first, work))
+            if not pending:
+                yield explorer.alone()
+                continue
+            last, work = pending.popleft()
+            yield explorer.insert(*work.result())
+            if store.expanded < last:  # the slice overflowed its buffer, so later ones leave a gap
+                pending.clear()
+                yield explorer.alone()
+
+
+def joined(_: Cpu, parts: Sequence[Array]) -> Array:
+    return np.concatenate(parts)
+
+
+def keys_of(_: Cpu, store: Store, states: Array) -> Array:
+    return np.asarray(store.states[states])
+
+
+def path_to(_: Cpu, store: Store, state: int) -> list[int]:
+    path = [state]
+    while (parent := int(store.parents[path[-1]])) != NO_PARENT:
+        path.append(parent)
+    return path[::-1]

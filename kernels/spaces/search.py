@@ -1,0 +1,194 @@
+"""A breadth-first search of a state space, which can stop at a finding and go on later.
+
+All that it finds stays on the device that explores, until somebody asks for it. Under `auto` it moves to a
+GPU once the frontier is wide and the time spent would have paid for starting one, and back when narrow
+levels have cost as much as the move, or when the GPU is full. That is the rule for renting or buying skis.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from riata.errors import GpuMemoryError, LimitReached
+from riata.kernels.compilation import Array
+from riata.kernels.devices import choose_device, repays_gpu
+from riata.kernels.graphs.machine import Machine
+from riata.kernels.spaces import cpu
+from riata.kernels.spaces.store import Batch, Store, Transitions
+from riata.kernels.spaces.successors import Successors
+from riata.options import Options
+from riata.runtime.deadline import Deadline, clock, in_force
+
+T = TypeVar("T")
+_WIDE_TASKS = 2**12
+"""A frontier is wide if it gives so many threads work."""
+_NARROW_STATES = 2**12
+_MOVE_SECONDS_PER_BYTE = 1e-9
+_KEPT_COPIES = 2  # kept transitions are copied once, when they are joined
+
+
+class Search:
+    """States are numbered by distance from the start, alike on every device and for any number of cores."""
+
+    def __init__(self, successors: Successors, initial: Array, *, keep_transitions: bool) -> None:
+        """`initial` has a row for each initial state, and no two are equal."""
+        self.successors, self.store = successors, Store(initial)
+        self.store.other_bytes = _bytes_of(successors.tables)
+        self.initial = len(initial)
+        """The states below this are the initial ones."""
+        self.transitions = 0
+        """Those found so far, counting equal ones apart."""
+        self.dead_ends: list[Array] = []
+        """The states without transitions, in runs."""
+        self.failing: int | None = None
+        """The first state with a transition into the error state."""
+        self.expanded = 0
+        self._kept: list[Transitions] | None = [] if keep_transitions else None
+        self._explorer: Any = cpu
+        self._gpu_was_full = False
+        self._lock = threading.RLock()
+
+    @property
+    def states(self) -> int:
+        return self.store.count
+
+    @property
+    def complete(self) -> bool:
+        return self.expanded == self.store.count
+
+    @property
+    def device(self) -> str:
+        return str(self._explorer.MACHINE.device)
+
+    def run(self, options: Options, deadline: Deadline, until: Callable[[], bool] = lambda: False) -> Self:
+        """Go on until every state is expanded or `until()` is true. Raises `LimitReached` at a limit."""
+        with self._lock, closing(self._record_batches(options.device, deadline)) as batches:
+            self.store.memory_bytes = options.memory_bytes
+            try:
+                while not until() and not self.complete:
+                    deadline.check()
+                    next(batches)
+                    deadline.report(f"exploring: {self.states:,} states")
+            except LimitReached as limit:
+                if not deadline.expired:
+                    raise
+                raise LimitReached(f"{limit} after {self.states:,} states") from None
+        return self
+
+    def examine(self, work: Callable[[Machine, Transitions], T], options: Options, deadline: Deadline) -> T:
+        """Return `work(machine, transitions)`, on the device that holds those of the expanded states."""
+        with self._lock:
+            try:
+                machine = self._explorer.MACHINE(deadline)
+                return work(machine, self._join(machine))
+            except GpuMemoryError:
+                if options.device != "auto":
+                    raise
+            self._gpu_was_full = True
+            self._move(cpu, deadline)
+            return self.examine(work, options, deadline)
+
+    def host_transitions(self) -> tuple[Array, Array, Array]:
+        """A copy of the `indptr`, labels and targets of a complete search that kept them."""
+        assert self._kept is not None and self.complete
+        with self._lock:
+            download, arrays = self._machine().download, zip(*self._kept, strict=True)
+            degrees, labels, targets = (np.concatenate([*map(download, parts)]) for parts in arrays)
+        return np.concatenate([[0], degrees.cumsum(dtype=np.int64)]), labels, targets
+
+    def keys_of(self, states: Any) -> Array:
+        """A row for each of these states."""
+        with self._lock:
+            keys: Array = self._explorer.keys_of(self._machine(), self.store, np.asarray(states, np.int64))
+        return keys
+
+    def all_keys(self) -> Array:
+        return self._machine().download(self.store.states[: self.states])
+
+    def path_to(self, state: int) -> list[int]:
+        """The states of a shortest path from an initial one."""
+        with self._lock:
+            return list(self._explorer.path_to(self._machine(), self.store, state))
+
+    def _machine(self) -> Any:
+        return self._explorer.MACHINE(in_force())
+
+    def _record_batches(self, requested: str, deadline: Deadline) -> Generator[None, None, None]:
+        wanted = _cuda() if choose_device(requested, large=False) == "cuda" else self._explorer
+        while True:
+            try:
+                self._move(wanted, deadline)
+                yield from self._explore(requested == "auto", deadline)
+                wanted = _cuda() if self._explorer is cpu else cpu
+            except GpuMemoryError:
+                if requested != "auto":
+                    raise
+                wanted, self._gpu_was_full = cpu, True
+
+    def _explore(self, may_move: bool, deadline: Deadline) -> Generator[None, None, None]:
+        """It ends when the other device would do better."""
+        store, machine = self.store, self._explorer.MACHINE(deadline)
+        # An interrupt or a full GPU may have lost the last batch. Expanding it again does no harm.
+        store.expanded, seconds = self.expanded, 0.0
+        with closing(self._explorer.explore(self.successors, store, machine)) as batches:
+            while True:
+                started, waiting = clock.now(), store.count - store.expanded
+                if self._explorer is cpu:
+                    is_wide = waiting >= _WIDE_TASKS * max(self.successors.block, 32)
+                    if may_move and is_wide and not self._gpu_was_full and repays_gpu(seconds):
+                        return
+                elif may_move and seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
+                    return
+                self._record(next(batches), machine)
+                seconds += (clock.now() - started) * (self._explorer is cpu or waiting < _NARROW_STATES)
+                yield
+
+    def _record(self, batch: Batch, machine: Machine) -> None:
+        if self._kept is not None:
+            self._kept.append(Transitions(*(self._explorer.joined(machine, [a]) for a in batch.transitions)))
+            self.store.other_bytes += _KEPT_COPIES * 4 * sum(map(len, batch.transitions))
+        if len(batch.dead_ends):
+            self.dead_ends.append(batch.dead_ends)
+            self.store.other_bytes += batch.dead_ends.nbytes
+        self.failing = batch.failing if self.failing is None else self.failing
+        self.transitions, self.expanded = (
+            self.transitions + len(batch.transitions.targets),
+            self.store.expanded,
+        )
+
+    def _join(self, machine: Machine) -> Transitions:
+        assert self._kept
+        if len(self._kept) > 1:
+            self._kept = [
+                Transitions(*(self._explorer.joined(machine, a) for a in zip(*self._kept, strict=True)))
+            ]
+        return self._kept[0]
+
+    def _move(self, explorer: Any, deadline: Deadline) -> None:
+        """Nothing changes unless all of it fits."""
+        if explorer is self._explorer:
+            return
+        store, source, target = self.store, self._explorer.MACHINE(deadline), explorer.MACHINE(deadline)
+
+        def moved(array: Array) -> Array:
+            return target.upload(source.download(array))  # type: ignore[no-any-return]
+
+        states, parents = moved(store.states[: store.count]), moved(store.parents[: store.count])
+        kept = self._kept and [Transitions(*map(moved, transitions)) for transitions in self._kept]
+        store.states, store.parents, self._kept, self._explorer = states, parents, kept, explorer
+
+
+def _bytes_of(tables: Any) -> int:
+    return sum(map(_bytes_of, tables)) if isinstance(tables, tuple) else np.asarray(tables).nbytes
+
+
+def _cuda() -> Any:
+    with clock.paused():
+        from riata.kernels.spaces import cuda
+
+    return cuda

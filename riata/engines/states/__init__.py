@@ -1,0 +1,1 @@
+"""`--engine explicit` on a finite transition system: its states are listed one by one, with no BDD."""
