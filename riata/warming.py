@@ -24,12 +24,13 @@ from riata.batch.file_to_file import check_file
 from riata.batch.many import check_many
 from riata.encodings.bdd.sifting import sifted
 from riata.engines.protocol import NetworkProblem
+from riata.engines.states.space import Space
 from riata.errors import UnavailableError
 from riata.evidence.lassos import truth_on_lasso
+from riata.kernels import caching, compilation, graphs, product, spaces
 from riata.kernels.batch.lassos import record_lassos
 from riata.kernels.batch.layout import Batch, blank_answers, pack_models
 from riata.kernels.batch.programs import assign_lanes, translate_problems
-from riata.kernels import caching, compilation, graphs, product, spaces
 from riata.kernels.devices import choose_device
 from riata.kernels.graphs.frontier import Traversal, cpu_advance
 from riata.kernels.graphs.interpreter import Interpreter
@@ -38,6 +39,7 @@ from riata.kernels.signatures import annotated_types
 from riata.logic.parser import parse
 from riata.options import Options
 from riata.models.networks.model import NetworkModel
+from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.assertions import in_product
 from riata.runtime.cores import HelperThreads, all_cores
@@ -162,7 +164,11 @@ def _networks(device: str) -> None:
 
 
 def _state_spaces(device: str) -> None:
-    api.check(_SYSTEM, "G F !x", engine="explicit", device=device)
+    model, options = api.load(_SYSTEM), Options(device=device)
+    assert isinstance(model, SystemModel)
+    space = Space(model.system, options, Deadline(), with_cycles=True)
+    space.violation()
+    space.unfair_initial_state()
 
 
 def _chains(device: str) -> None:

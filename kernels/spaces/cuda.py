@@ -33,7 +33,7 @@ _DEAD_ENDS, _FAILING = range(2)
 
 
 class Slice(NamedTuple):
-    """The states from `first` on are being expanded, and `count` states were known before."""
+    """The states from `first` on are being expanded, and so many were `known` before."""
 
     table: Int64s
     states: Int64Rows
@@ -42,11 +42,11 @@ class Slice(NamedTuple):
     """Row pointers from the expanded states to the keys."""
     slots: Int32s
     first: int
-    count: int
+    known: int
 
 
 @functools.cache
-def listing_kernel(expand: Step, tables: type, block: int) -> Kernel:
+def listing_kernel(expand: Step, tables: Any, block: int) -> Kernel:
     def kernel(tables: Any, states: Int64Rows, first: int, rows: int, room: Room, scratch: Int64Rows) -> None:
         thread, threads = cuda.grid(1), scratch.shape[1]
         if thread < threads:  # a column each, so that a warp's accesses lie side by side
@@ -83,7 +83,7 @@ def _claim(key: int, work: Slice) -> None:
 
 @inlined
 def _wins(key: int, work: Slice) -> bool:
-    return work.slots[key] != ERROR and entry_number(work.table[work.slots[key]]) == work.count + key
+    return work.slots[key] != ERROR and entry_number(work.table[work.slots[key]]) == work.known + key
 
 
 @step
@@ -101,7 +101,7 @@ def _count_winners(row: int, work: Slice, winners: Int64s, degrees: Int32s, find
 @step
 def _number_winners(row: int, work: Slice, winners: Int64s, parents: Int32s) -> None:
     """A final number is at most the winner's provisional one, so no loser can take it for its own."""
-    number = work.count + winners[row]
+    number = work.known + winners[row]
     for key in range(work.starts[row], work.starts[row + 1] if winners[row + 1] > winners[row] else 0):
         if _wins(key, work):
             copy_key(work.keys, key, work.states, number)
@@ -208,7 +208,7 @@ class _Explorer:
         room = Room(cursors, limits, self.keys, self.labels, store.memory_bytes // (8 * store.words))
         size = THREADS_PER_BLOCK if block == 1 else _SHARING_THREADS
         self.machine.deadline.check()
-        listing_kernel(expand, type(tables), block).launch(
+        listing_kernel(expand, tables.__class__, block).launch(
             -(-threads // size), size, self.tables, store.states, store.expanded, rows, room, self.scratch
         )
 

@@ -49,7 +49,7 @@ def accepted_path(search: Search, marks: int, options: Options, deadline: Deadli
     within = FIRST_TEST
     while (path := path_to_error(search, options, deadline, within)) is None:
         tested = min(within, search.states)
-        if cycle := _on_accepting(cycles.accepting_cycle, search, tested, marks, options, deadline):
+        if cycle := _on_accepting(cycles.accepting_cycle, search, tested, marks, deadline):
             return lasso_of(search, cycle)
         if search.states <= within:
             return None
@@ -69,7 +69,7 @@ def unfair_initial_state(search: Search, marks: int, options: Options, deadline:
     def first(machine: Machine, marked: cycles.Marked, entry: int) -> int | None:
         return cycles.first_unfair(machine, marked, entry, search.initial)
 
-    return _on_accepting(first, search, search.run(options, deadline).states, marks, options, deadline)
+    return _on_accepting(first, search, search.run(options, deadline).states, marks, deadline)
 
 
 def _on_accepting(
@@ -77,7 +77,6 @@ def _on_accepting(
     search: Search,
     tested: int,
     marks: int,
-    options: Options,
     deadline: Deadline,
 ) -> T | None:
     """The work's result, if there is an accepting component among the first `tested` states."""
@@ -89,4 +88,4 @@ def _on_accepting(
         return None if found is None else work(machine, *found)
 
     deadline.report(f"looking for a fair cycle among {tested:,} states")
-    return search.examine(on_transitions, options, deadline) if tested else None
+    return search.examine(on_transitions, deadline) if tested else None

@@ -13,6 +13,7 @@ from contextlib import closing
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from riata.errors import GpuMemoryError, LimitReached
 from riata.kernels.compilation import Array
@@ -26,8 +27,7 @@ from riata.runtime.deadline import Deadline, clock, in_force
 
 T = TypeVar("T")
 _WIDE_TASKS = 2**12
-"""A frontier is wide if it gives so many threads work."""
-_NARROW_STATES = 2**12
+"""A frontier is wide if it gives so many warps, or threads that take many states, work."""
 _MOVE_SECONDS_PER_BYTE = 1e-9
 _KEPT_COPIES = 2  # kept transitions are copied once, when they are joined
 
@@ -50,7 +50,8 @@ class Search:
         self.expanded = 0
         self._kept: list[Transitions] | None = [] if keep_transitions else None
         self._explorer: Any = cpu
-        self._gpu_was_full = False
+        self._may_move: bool | None = None
+        """True under `auto`, until the GPU has been full."""
         self._lock = threading.RLock()
 
     @property
@@ -80,72 +81,75 @@ class Search:
                 raise LimitReached(f"{limit} after {self.states:,} states") from None
         return self
 
-    def examine(self, work: Callable[[Machine, Transitions], T], options: Options, deadline: Deadline) -> T:
+    def examine(self, work: Callable[[Machine, Transitions], T], deadline: Deadline) -> T:
         """Return `work(machine, transitions)`, on the device that holds those of the expanded states."""
-        with self._lock:
-            try:
-                machine = self._explorer.MACHINE(deadline)
-                return work(machine, self._join(machine))
-            except GpuMemoryError:
-                if options.device != "auto":
-                    raise
-            self._gpu_was_full = True
-            self._move(cpu, deadline)
-            return self.examine(work, options, deadline)
+        return self._on_its_device(lambda machine: work(machine, self._join(machine)), deadline)
 
     def host_transitions(self) -> tuple[Array, Array, Array]:
         """A copy of the `indptr`, labels and targets of a complete search that kept them."""
-        assert self._kept is not None and self.complete
-        with self._lock:
-            download, arrays = self._machine().download, zip(*self._kept, strict=True)
-            degrees, labels, targets = (np.concatenate([*map(download, parts)]) for parts in arrays)
+
+        def downloaded(machine: Machine) -> list[Array]:
+            assert self._kept is not None and self.complete
+            return [
+                np.concatenate([*map(machine.download, parts)]) for parts in zip(*self._kept, strict=True)
+            ]
+
+        degrees, labels, targets = self._on_its_device(downloaded)
         return np.concatenate([[0], degrees.cumsum(dtype=np.int64)]), labels, targets
 
-    def keys_of(self, states: Any) -> Array:
+    def keys_of(self, states: ArrayLike) -> Array:
         """A row for each of these states."""
-        with self._lock:
-            keys: Array = self._explorer.keys_of(self._machine(), self.store, np.asarray(states, np.int64))
-        return keys
+        numbers = np.asarray(states, np.int64)
+        return self._on_its_device(lambda machine: self._explorer.keys_of(machine, self.store, numbers))
 
     def all_keys(self) -> Array:
-        return self._machine().download(self.store.states[: self.states])
+        return self._on_its_device(lambda machine: machine.download(self.store.states[: self.states]))
 
     def path_to(self, state: int) -> list[int]:
         """The states of a shortest path from an initial one."""
-        with self._lock:
-            return list(self._explorer.path_to(self._machine(), self.store, state))
+        return self._on_its_device(lambda machine: self._explorer.path_to(machine, self.store, state))
 
-    def _machine(self) -> Any:
-        return self._explorer.MACHINE(in_force())
+    def _on_its_device(self, work: Callable[[Machine], T], deadline: Deadline | None = None) -> T:
+        deadline = deadline or in_force()
+        with self._lock:
+            try:
+                return work(self._explorer.MACHINE(deadline))
+            except GpuMemoryError:
+                if not self._may_move:
+                    raise
+            self._may_move = False
+            self._move(cpu, deadline)
+            return work(cpu.MACHINE(deadline))
 
     def _record_batches(self, requested: str, deadline: Deadline) -> Generator[None, None, None]:
+        self._may_move = requested == "auto" and self._may_move is not False
         wanted = _cuda() if choose_device(requested, large=False) == "cuda" else self._explorer
         while True:
             try:
                 self._move(wanted, deadline)
-                yield from self._explore(requested == "auto", deadline)
+                yield from self._explore(deadline)
                 wanted = _cuda() if self._explorer is cpu else cpu
             except GpuMemoryError:
-                if requested != "auto":
+                if not self._may_move:
                     raise
-                wanted, self._gpu_was_full = cpu, True
+                wanted, self._may_move = cpu, False
 
-    def _explore(self, may_move: bool, deadline: Deadline) -> Generator[None, None, None]:
+    def _explore(self, deadline: Deadline) -> Generator[None, None, None]:
         """It ends when the other device would do better."""
         store, machine = self.store, self._explorer.MACHINE(deadline)
         # An interrupt or a full GPU may have lost the last batch. Expanding it again does no harm.
         store.expanded, seconds = self.expanded, 0.0
+        wide = _WIDE_TASKS * max(self.successors.block, 32)
         with closing(self._explorer.explore(self.successors, store, machine)) as batches:
             while True:
                 started, waiting = clock.now(), store.count - store.expanded
                 if self._explorer is cpu:
-                    is_wide = waiting >= _WIDE_TASKS * max(self.successors.block, 32)
-                    if may_move and is_wide and not self._gpu_was_full and repays_gpu(seconds):
+                    if self._may_move and waiting >= wide and repays_gpu(seconds):
                         return
-                elif may_move and seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
+                elif self._may_move and seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
                     return
                 self._record(next(batches), machine)
-                seconds += (clock.now() - started) * (self._explorer is cpu or waiting < _NARROW_STATES)
+                seconds += (clock.now() - started) * (self._explorer is cpu or waiting < wide // 4)
                 yield
 
     def _record(self, batch: Batch, machine: Machine) -> None:
@@ -176,7 +180,7 @@ class Search:
         store, source, target = self.store, self._explorer.MACHINE(deadline), explorer.MACHINE(deadline)
 
         def moved(array: Array) -> Array:
-            return target.upload(source.download(array))  # type: ignore[no-any-return]
+            return target.upload(source.download(array))
 
         states, parents = moved(store.states[: store.count]), moved(store.parents[: store.count])
         kept = self._kept and [Transitions(*map(moved, transitions)) for transitions in self._kept]

@@ -28,7 +28,7 @@ class TerminalSets(NamedTuple):
     sets: Array
     labels: Array
 
-    def count(self, chosen: Array) -> Array:
+    def how_many(self, chosen: Array) -> Array:
         """How many of the chosen labels each set has."""
         return np.bincount(self.sets[chosen[self.labels]], minlength=len(self.first_states))
 

@@ -49,7 +49,7 @@ def _progress(count: int, device: str) -> tuple[Any, ...]:
     search, actions = compose(count, device, keeps=True), np.arange(1 + _STEPS * count, dtype=np.int32)
     sets = partial(terminal_sets, width=len(actions))
     future = partial(future_of, entrance=0, marks_of=(actions == actions[-1]).astype(np.int32))
-    return tuple(search.examine(work, Options(device=device), Deadline()) for work in (sets, future))
+    return tuple(search.examine(work, Deadline()) for work in (sets, future))
 
 
 def run(scale: Scale) -> Iterator[Check]:

@@ -6,8 +6,11 @@ from itertools import count, product
 import pytest
 
 import riata
+from riata.engines.protocol import NetworkProblem
+from riata.evidence.replay import replay
 from riata.frontends.fsp.reduction import determinised, minimised
 from riata.models.networks.lts import Lts
+from riata.portfolio.assertions import in_product
 from riata.runtime.deadline import Deadline
 from tests.fsp.helpers import counts, load
 
@@ -198,3 +201,21 @@ def test_deterministic_keeps_traces_and_failures():
         assert result.is_deterministic() or fate(system, ()) == "fails"
         for trace in (trace for length in range(5) for trace in product((1, 2), repeat=length)):
             assert fate(result, trace) == fate(system, trace)
+
+
+def test_the_product_for_a_gpu_agrees_with_the_positions():
+    rng, options, seen = random.Random(9), riata.Options(fair_choice=False), set()
+    for _ in range(120):
+        text = process("P", random_rows(rng, 4, "abch", 2)) + process("R", random_rows(rng, 2, "ac"))
+        model = load(f"{text} ||S = (P || R)\\{{h}}. {FLUENT}")
+        is_safety = rng.random() < 0.5
+        operators = (["X", "[]"], ["&&", "||", "W"]) if is_safety else (UNARY, BINARY)
+        prop = model.parse_property(written(random_formula(rng, 3, *operators)), options)
+        outcome = in_product(NetworkProblem(model, prop), options, Deadline())
+        expected = riata.check(model, prop.text, fair_choice=False)
+        assert outcome.holds == expected.holds
+        if not outcome.holds:
+            trace = replay(model, prop, outcome.evidence, options, Deadline())
+            assert not is_safety or len(trace.steps) == len(expected.counterexample.steps)
+        seen.add((is_safety, outcome.holds, bool(expected.warnings)))
+    assert len(seen) == 8

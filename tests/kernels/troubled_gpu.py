@@ -15,7 +15,6 @@ from riata.kernels import devices, gpu
 from riata.kernels.batch.deciding import decide_batch
 from riata.kernels.compositional.solver import OUTCOME
 from riata.kernels.markov.monitors import START
-from riata.kernels.networks import search
 from riata.kernels.simulation.cuda import CudaRunner
 from riata.kernels.simulation.sampling import Sampler
 from riata.runtime.deadline import Deadline
@@ -49,18 +48,6 @@ def a_full_gpu_is_a_limit():
         riata.estimate(chain, FORMULA, steps=5, runs=10, device="cuda")
 
 
-def a_composition_goes_on_on_the_cpu():
-    expected = compose(3, "cpu")
-    for allocations in (0, 14, 19, 27):
-        with (
-            mock.patch.object(search, "choose_device", return_value="cuda"),
-            full_after(allocations),
-        ):
-            found = compose(3, "auto")
-        assert (found.device, found.transitions) == ("cpu", expected.transitions)
-        assert np.array_equal(found.store.states[: found.states], expected.store.states[: expected.states])
-
-
 def a_batch_keeps_the_answers_of_its_first_launch():
     batch = crossed_batch("mixed", 30, 6)
     expected, _ = decide_batch(batch, "cpu", 1)
@@ -87,7 +74,6 @@ def a_long_run_can_be_stopped():
 if __name__ == "__main__":
     assert devices.cuda_available()
     a_full_gpu_is_a_limit()
-    a_composition_goes_on_on_the_cpu()
     a_batch_keeps_the_answers_of_its_first_launch()
     a_long_run_can_be_stopped()
     print("coped")

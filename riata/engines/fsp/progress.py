@@ -40,11 +40,11 @@ def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Out
             needed = search.store.bytes + VERTEX_BYTES * search.states + TRANSITION_BYTES * search.transitions
             require_memory(needed, options, f"the terminal sets of {search.states:,} states")
             find = partial(terminal_sets, width=len(member.alphabet))
-            model.kept[key] = search.examine(find, options, deadline)
+            model.kept[key] = search.examine(find, deadline)
         terminal: TerminalSets = model.kept[key]
-        starving = terminal.first_states[_starves(prop, member, terminal.count)]
+        starving = terminal.first_states[_starves(prop, member, terminal.how_many)]
         if len(starving):
-            outcome = _refutation(search, member, prop, int(starving[0]), options, deadline)
+            outcome = _refutation(search, member, prop, int(starving[0]), deadline)
         else:
             outcome = Outcome(True) if search.failing is None else Outcome(None, reason=ERROR_IS_REACHABLE)
     warnings = [_ALWAYS_FAIR] * (not options.fair_choice) + [_DEAD_ENDS] * bool(search.dead_ends)
@@ -52,12 +52,12 @@ def decide(problem: NetworkProblem, options: Options, deadline: Deadline) -> Out
 
 
 def _refutation(
-    search: Composition, member: Lts, prop: Progress, entrance: int, options: Options, deadline: Deadline
+    search: Composition, member: Lts, prop: Progress, entrance: int, deadline: Deadline
 ) -> Outcome:
     """A shortest trace to a terminal set, which a plain search confirms, and a cycle through its entrance."""
     marks_of = member.among(member.alphabet if prop.condition is None else prop.condition).astype(np.int32)
     present, can_fail, cycle = search.examine(
-        partial(future_of, entrance=entrance, marks_of=marks_of), options, deadline
+        partial(future_of, entrance=entrance, marks_of=marks_of), deadline
     )
     if can_fail or not _starves(prop, member, lambda chosen: (chosen & present).sum()):
         raise InternalError("a terminal set did not refute the progress property")

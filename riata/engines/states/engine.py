@@ -20,7 +20,7 @@ from riata.system.transition_system import Trace
 
 
 class _DeadEnds(NamedTuple):
-    count: int
+    number: int
     first: list[Any]
 
 
@@ -70,8 +70,8 @@ def _warnings(problem: SystemProblem, options: Options, deadline: Deadline, hold
         if "dead ends" not in problem.kept:
             space.path_to_error()
             _note_dead_ends(problem, space)
-        if (dead_ends := problem.kept["dead ends"]).count:
-            yield notices.dead_end(system.variables, dead_ends.first, dead_ends.count, on_paths)
+        if (dead_ends := problem.kept["dead ends"]).number:
+            yield notices.dead_end(system.variables, dead_ends.first, dead_ends.number, on_paths)
     if may_be_unfair:
         if _never(problem, TRUE, options, deadline):
             yield notices.NO_FAIR_PATH
