@@ -37,7 +37,6 @@ from riata.kernels.graphs.interpreter import Interpreter
 from riata.kernels.graphs.steps import STEPS, cpu_loop
 from riata.kernels.signatures import annotated_types
 from riata.logic.parser import parse
-from riata.options import Options
 from riata.models.networks.model import NetworkModel
 from riata.models.systems import SystemModel
 from riata.options import Options

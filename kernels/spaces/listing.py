@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import uint64
 
-from riata.errors import LimitReached
 from riata.kernels.atomics import prefetch
 from riata.kernels.compilation import Array, compiled
 from riata.kernels.graphs.steps import Step, compiled_around, inlined
 from riata.kernels.spaces.hashing import copy_key, entry_number, hash_key, same_key, table_entry
+from riata.kernels.spaces.store import TooManyChoices
 from riata.kernels.spaces.successors import ERROR, Room, Successors
 from riata.runtime.deadline import in_force
 
@@ -171,5 +171,5 @@ def transitions_of(successors: Successors, states: Array, words: int, memory_byt
         first += rows
         has_room = 4 * room * (8 * words + 12) <= memory_bytes
         if not (rows or has_room):
-            raise LimitReached(f"a list of more than {room:,} states does not fit the memory limit")
+            raise TooManyChoices(f"a list of more than {room:,} states does not fit the memory limit")
         room *= 4 if has_room and (not rows or room < 2**16) else 1

@@ -14,6 +14,10 @@ NO_PARENT = -1
 _FULLEST = 0.7
 
 
+class TooManyChoices(LimitReached):
+    """It was the transitions of a few states, and not the states, that filled the memory."""
+
+
 class Transitions(NamedTuple):
     """Those of a run of states, one state after another."""
 
@@ -63,15 +67,15 @@ class Store:
             slots *= 2
         capacity, state_bytes = int(_FULLEST * slots), 8 * self.words + 4
         if self.other_bytes + 8 * slots + (capacity + more) * state_bytes > self.memory_bytes:
-            raise self._out_of_memory()
+            raise self._out_of_memory(TooManyChoices if more > self.count else LimitReached)
         if slots > MOST_SLOTS:
             raise LimitReached(f"the search can number no more than the {self.count:,} states that it found")
         return slots, capacity
 
     def require(self, more_bytes: int) -> None:
         if self.bytes + more_bytes > self.memory_bytes:
-            raise self._out_of_memory()
+            raise self._out_of_memory(LimitReached)
 
-    def _out_of_memory(self) -> LimitReached:
+    def _out_of_memory(self, kind: type[LimitReached]) -> LimitReached:
         limit = f"{self.memory_bytes / 2**30:.3g} GiB"
-        return LimitReached(f"the memory limit of {limit} was reached after {self.count:,} states")
+        return kind(f"the memory limit of {limit} was reached after {self.count:,} states")

@@ -11,6 +11,8 @@ from riata.system.transition_system import Variable, describe_state, show_count
 NO_FAIR_PATH = "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
 NO_INITIAL_STATE = "the model has no initial state, so every specification holds vacuously"
 NOT_LINEAR = "this CTL formula is not one about single paths; use --engine bdd"
+TOO_MANY_CHOICES = "too many choices"
+"""The stage at which an explicit search gives up on the transitions of a few states."""
 UNSEARCHED = (
     "the model was not searched for dead ends: only infinite paths count, so any path into one is ignored"
 )

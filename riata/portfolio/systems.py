@@ -9,7 +9,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from riata.engines.notices import NOT_LINEAR, UNSEARCHED
+from riata.engines.notices import NOT_LINEAR, TOO_MANY_CHOICES, UNSEARCHED
 from riata.engines.protocol import Outcome, SystemProblem
 from riata.errors import LimitReached
 from riata.logic.conjuncts import conjuncts
@@ -32,7 +32,6 @@ from riata.system.transition_system import System, describe_state
 ON_GRAPH = "on the graph"
 """The method that writes the states out, and runs the schedule for graphs."""
 _EXPLICIT_ON_GRAPH = "explicit on the graph"
-"""An automaton over the letters that occur can be far smaller than a tableau."""
 _ON_GRAPH_WITH = {ON_GRAPH: "exact", _EXPLICIT_ON_GRAPH: "explicit"}
 _LONG_FORMULA = 14
 """Temporal operators in one conjunct."""
@@ -55,9 +54,7 @@ _LEAST_WARNING_SECONDS = 1.0
 def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, cone, stopwatch = problem.system, cone_for(problem), Deadline()
-    plan = schedule(problem, cone, options) if name == "exact" else Run(name)
-    if name == "explicit" and problem.logic == "LTL" and _is_long(problem):
-        plan = InTurn([Run(_EXPLICIT_ON_GRAPH), plan])
+    plan = schedule(problem, cone, options) if name == "exact" else _alone(name, problem)
     if isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
     execution = Execution(partial(_run, problem, cone, options))
@@ -105,6 +102,16 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
     elif _is_linear(problem):
         others.append(Run("explicit", _SIDE_SECONDS, weight=_SIDE_WEIGHT, delay=_SIDE_DELAY_SECONDS))
     return SideBySide([first, *others], _PATIENCE_SECONDS)
+
+
+def _alone(name: str, problem: SystemProblem) -> Schedule:
+    """BDDs write a small model out for `explicit` if the formula is long, or a step has too many choices."""
+    if name != "explicit":
+        return Run(name)
+    if problem.logic == "LTL" and _is_long(problem):
+        return InTurn([Run(_EXPLICIT_ON_GRAPH), Run(name)])
+    on_graph = Run(_EXPLICIT_ON_GRAPH, when=lambda attempts: attempts[-1].outcome.stage == TOO_MANY_CHOICES)
+    return InTurn([Run(name), on_graph])
 
 
 def require_finite(system: System, cone: Cone) -> None:

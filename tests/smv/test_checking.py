@@ -250,4 +250,4 @@ def test_messages_take_a_count_of_thousands_of_digits(smv):
     reads_all = f"G ({' & '.join(f'w[{k}] = w[{k}]' for k in range(230))})"
     assert any("e+4431 more" in warning for warning in riata.check(model, reads_all, engine="bdd").warnings)
     free = smv("MODULE main VAR w : array 0..229 of word[64];")
-    assert "e+4431 states" in riata.check(free, reads_all, engine="explicit").reason
+    assert "e+4431 states" in riata.check(free, reads_all, engine="compositional").reason

@@ -108,18 +108,24 @@ def test_a_near_lasso_is_found_in_a_huge_model(smv):
     assert not explicit(model, "G F w = 0ud60_1", memory=0.05).holds
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "VAR w : unsigned word[40];",
-        "VAR w : unsigned word[40]; INIT w = 0ud40_1",
-        "IVAR i : boolean; VAR w : unsigned word[40]; INIT w = 0ud40_1 TRANS next(w) = w[38:0] :: word1(i)",
-    ],
-    ids=["initial states", "successors", "states"],
-)
-def test_past_the_memory_limit_it_is_unknown(smv, text):
-    result = explicit(smv(f"MODULE main {text} INVARSPEC w != 0ud40_0 | w = 0ud40_0"), memory=0.02)
+def test_past_the_memory_limit_it_is_unknown(smv):
+    model = smv("""MODULE main IVAR i : boolean; VAR w : unsigned word[40]; INIT w = 0ud40_1
+        TRANS next(w) = w[38:0] :: word1(i) INVARSPEC w != 0ud40_0""")
+    result = explicit(model, memory=0.05)
     assert result.verdict == "unknown" and "memory limit" in result.reason
+
+
+@pytest.mark.parametrize("start", ["", "INIT w = 0ud40_1"])
+def test_too_many_initial_states_or_successors_are_unknown(smv, start):
+    model = smv(f"MODULE main VAR w : unsigned word[40]; {start} INVARSPEC w != 0ud40_7")
+    result = explicit(model, memory=0.05)
+    assert result.verdict == "unknown" and "1,099,511,627,776 states" in result.reason
+
+
+def test_few_states_with_too_many_choices_are_still_decided(smv):
+    model = smv("""MODULE main IVAR i : unsigned word[32]; j : unsigned word[32]; VAR a : boolean;
+        ASSIGN init(a) := FALSE; next(a) := (i + j)[31:31] = 0ub1_1;""")
+    assert not explicit(model, "G !a", memory=0.05).holds
 
 
 def test_an_endless_tree_of_choices_keeps_to_the_time_limit(smv):

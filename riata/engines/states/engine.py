@@ -11,6 +11,7 @@ from riata.engines.protocol import Outcome, SystemProblem
 from riata.engines.questions import question_of
 from riata.engines.states.observers import on_states
 from riata.engines.states.space import Space
+from riata.kernels.spaces.store import TooManyChoices
 from riata.logic.formula import FormulaBuilder, Op, TermAtom
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -25,7 +26,10 @@ class _DeadEnds(NamedTuple):
 
 
 def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
-    space, trace = _violation(problem, options, deadline)
+    try:
+        space, trace = _violation(problem, options, deadline)
+    except TooManyChoices as limit:
+        return Outcome(None, stage=notices.TOO_MANY_CHOICES, reason=str(limit))
     if space is None:
         return Outcome(True, stage="true by its form")
     if trace is None:
