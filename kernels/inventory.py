@@ -10,10 +10,15 @@ from riata.kernels import gpu
 from riata.kernels.graphs.cuda import step_kernel, traversal_kernels
 from riata.kernels.graphs.frontier import Traversal
 from riata.kernels.graphs.steps import STEPS
+from riata.kernels.networks.monitored import Monitored, expand_monitored
+from riata.kernels.networks.successors import expand_composition
+from riata.kernels.networks.tables import Tables
+from riata.kernels.spaces.circuits import LANES, Program, expand_circuit
+from riata.kernels.spaces.cuda import listing_kernel
 
 
 def cuda_kernels() -> list[gpu.Kernel]:
-    """Those that modules declare, those of all steps and traversals, and any others made so far."""
+    """Those that modules declare, those of all steps, traversals and successor functions and any made so far."""
     for package in pkgutil.iter_modules(kernels.__path__, f"{kernels.__name__}."):
         folders = import_module(package.name).__path__ if package.ispkg else []
         for module in pkgutil.walk_packages(folders, f"{package.name}."):
@@ -22,4 +27,7 @@ def cuda_kernels() -> list[gpu.Kernel]:
                     traversal_kernels(value)
     for step in STEPS:
         step_kernel(step)
+    listing_kernel(expand_composition, Tables, 1)
+    listing_kernel(expand_monitored, Monitored, 1)
+    listing_kernel(expand_circuit, Program, LANES)
     return [kernel for kernel in gpu.KERNELS if kernel.function.__module__.startswith(kernels.__name__)]

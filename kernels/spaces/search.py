@@ -144,7 +144,7 @@ class Search:
             while True:
                 started, waiting = clock.now(), store.count - store.expanded
                 if self._explorer is cpu:
-                    if self._may_move and waiting >= wide and repays_gpu(seconds):
+                    if self._may_move and waiting >= wide and repays_gpu(seconds, package="spaces"):
                         return
                 elif self._may_move and seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
                     return

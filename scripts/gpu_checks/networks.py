@@ -1,4 +1,4 @@
-"""Parallel composition and its terminal sets: the dining philosophers, from arrays."""
+"""Composition, terminal sets and a product with a monitor: the dining philosophers, from arrays."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -7,7 +7,11 @@ from typing import Any
 import numpy as np
 
 from riata.kernels.networks.composition import Composition
+from riata.kernels.networks.monitored import Monitor, Monitored, expand_monitored
 from riata.kernels.networks.tables import Process
+from riata.kernels.spaces.emptiness import accepted_path
+from riata.kernels.spaces.search import Search
+from riata.kernels.spaces.successors import Successors
 from riata.kernels.spaces.terminal import future_of, terminal_sets
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -52,9 +56,21 @@ def _progress(count: int, device: str) -> tuple[Any, ...]:
     return tuple(search.examine(work, Deadline()) for work in (sets, future))
 
 
+def _liveness(count: int, device: str) -> tuple[Any, ...]:
+    """Some philosopher always eats again. The letter says that one just did, and the monitor that none will."""
+    options, actions = Options(device=device, memory=MEMORY), np.arange(1 + _STEPS * count)
+    network = Composition(philosophers(count), actions < 0, options, keep_transitions=False)
+    targets, marks = np.array([[0, 1, 0, 1], [0, 0, 0, 1]], np.int32)
+    monitor = Monitor(np.array([0, 2, 3, 4, 4]), targets, marks, 0 * actions, 1 * (actions % _STEPS == 3), 1)
+    successors = Successors(expand_monitored, Monitored(network.successors.tables, monitor, 0))
+    search = Search(successors, np.zeros((1, network.store.words + 1), np.int64), keep_transitions=True)
+    return accepted_path(search, 1, options, Deadline()), search.states, search.transitions
+
+
 def run(scale: Scale) -> Iterator[Check]:
     for count, deadlocks in scale.pick([(3, True)], [(4, True), (7, False)], [(11, True), (15, False)]):
         work = partial(_composition, count, deadlocks)
         yield Check("composition", f"{count} philosophers", work, target="10" * (count == 15))
     count = scale.pick(2, 5, 12)
     yield Check("terminal sets", f"{count} philosophers", partial(_progress, count))
+    yield Check("product of a network", f"{count} philosophers", partial(_liveness, count))

@@ -102,8 +102,8 @@ for group in warming.GROUPS:
 for module in pkgutil.walk_packages(riata.__path__, "riata."):
     if "@compiled" in open(module.module_finder.find_spec(module.name).origin).read():
         importlib.import_module(module.name)
-# With one core, a search of a network calls _insert from compiled code alone.
-print([kernel.__name__ for kernel in ENTRY_POINTS if not kernel.signatures and kernel.__name__ != "_insert"])
+# With one core, a search of a network calls `insert` from compiled code alone.
+print([kernel.__name__ for kernel in ENTRY_POINTS if not kernel.signatures and kernel.__name__ != "insert"])
 print([kernel.__name__ for kernel in ENTRY_POINTS if not kernel.stats.cache_path])
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n[]\n"

@@ -19,7 +19,7 @@ assert cuda_available()
 """
 
 
-@pytest.mark.parametrize("modules", ["faults instructions", "launching keeping", "agreeing"])
+@pytest.mark.parametrize("modules", ["faults instructions", "launching keeping", "agreeing spaces"])
 def test_on_the_emulated_gpu(in_emulator, modules):
     in_emulator("-m", "pytest", *(f"tests/kernels/emulated/{name}.py" for name in modules.split()))
 

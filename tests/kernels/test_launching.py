@@ -61,7 +61,3 @@ def test_a_gpu_that_is_hidden_or_full_is_not_chosen(in_emulator):
 
 def test_a_full_or_slow_gpu_is_coped_with(in_simulator):
     assert in_simulator("-m", "tests.kernels.troubled_gpu") == "coped\n"
-
-
-def test_state_spaces(in_emulator):
-    in_emulator("-m", "pytest", "tests/kernels/emulated/spaces.py")

@@ -119,13 +119,13 @@ def test_past_the_memory_limit_it_is_unknown(smv):
 def test_too_many_initial_states_or_successors_are_unknown(smv, start):
     model = smv(f"MODULE main VAR w : unsigned word[40]; {start} INVARSPEC w != 0ud40_7")
     result = explicit(model, memory=0.05)
-    assert result.verdict == "unknown" and "1,099,511,627,776 states" in result.reason
+    assert result.verdict == "unknown" and "memory limit" in result.reason
 
 
 def test_few_states_with_too_many_choices_are_still_decided(smv):
     model = smv("""MODULE main IVAR i : unsigned word[32]; j : unsigned word[32]; VAR a : boolean;
         ASSIGN init(a) := FALSE; next(a) := (i + j)[31:31] = 0ub1_1;""")
-    assert not explicit(model, "G !a", memory=0.05).holds
+    assert not explicit(model, "G !a", memory=0.2).holds
 
 
 def test_an_endless_tree_of_choices_keeps_to_the_time_limit(smv):

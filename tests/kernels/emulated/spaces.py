@@ -70,7 +70,7 @@ def test_a_network_and_its_properties_stay_on_the_device():
 @pytest.fixture
 def eager(monkeypatch):
     """`auto` takes the GPU for any frontier, and does not leave it for a narrow one."""
-    monkeypatch.setattr(search, "repays_gpu", lambda _: True)
+    monkeypatch.setattr(search, "repays_gpu", lambda *_, **__: True)
     monkeypatch.setattr(search, "_WIDE_TASKS", 0)
 
 
