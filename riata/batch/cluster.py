@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
 import os
 import shutil
 import socket
@@ -31,6 +33,11 @@ _RESTART_SECONDS = 15.0
 """How long a batch waits when no worker is left. A nanny restarts its worker in a few seconds."""
 _WATCH_SECONDS = 0.25
 _VISIBLE = "CUDA_VISIBLE_DEVICES"
+
+# Closing a client whose scheduler is gone cancels its attempt to reconnect, which Dask logs with a traceback.
+logging.getLogger("distributed.client").addFilter(
+    lambda record: not (record.exc_info and record.exc_info[0] is asyncio.CancelledError)
+)
 
 
 class OneGpuPerWorker(distributed.WorkerPlugin):

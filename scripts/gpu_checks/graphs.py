@@ -51,7 +51,7 @@ def run(scale: Scale) -> Iterator[Check]:
         graph = build(scale.pick(24, _VERTICES[shape] // 500, _VERTICES[shape]), np.random.default_rng(0))
         for name, kernel in _KERNELS.items():
             yield Check(name, f"{shape}, {len(graph.indices):,} edges", partial(kernel, graph))
-    for vertices in scale.pick([24], [400, 4000], [2 * 10**6]):
+    for vertices in scale.pick([24], [1200, 12_000], [2 * 10**6]):
         for shape, graph in component_shapes(vertices):
             edges = len(graph.indices)
             yield Check("SCC", f"{shape}, {edges:,} edges", partial(_components, graph), edges=edges)

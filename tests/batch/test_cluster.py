@@ -1,6 +1,9 @@
 import json
+import logging
 import os
 import signal
+import subprocess
+import sys
 import time
 
 import pytest
@@ -105,6 +108,32 @@ def test_a_batch_ends_when_no_worker_is_left_and_can_be_resumed(
     assert cli("batch", source, "-o", results, "--resume")[0] == 0
     verdicts = [json.loads(line)["verdict"] == "holds" for line in results.read_text().splitlines()]
     assert verdicts == [row["holds"] for row in rows]
+
+
+def test_workers_use_their_gpus_though_the_client_has_none(in_emulator, problems, tmp_path):
+    source = tmp_path / "p.jsonl"
+    source.write_text("".join(json.dumps(row) + "\n" for row in problems("paper-25")[:100]))
+    out = in_emulator("-m", "tests.batch.emulated_cluster", source, TMPDIR=str(tmp_path))
+    assert out == "on the workers' GPUs\n"
+
+
+def test_a_lost_scheduler_ends_the_batch_without_a_traceback(caplog, monkeypatch):
+    serve = (
+        "import distributed;"
+        "cluster = distributed.LocalCluster(n_workers=1, host='127.0.0.1', dashboard_address=None);"
+        "print(cluster.scheduler_address, flush=True); input()"
+    )
+    monkeypatch.setattr(logging.getLogger("distributed.client"), "handlers", [caplog.handler])
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with (
+        subprocess.Popen([sys.executable, "-c", serve], start_new_session=True, **pipes) as server,
+        pytest.raises(UnavailableError, match="scheduler"),
+        clusters.cluster_workers(server.stdout.readline().strip()) as workers,
+    ):
+        task = workers.single.submit(time.sleep, 60)
+        os.killpg(server.pid, signal.SIGKILL)
+        task.result(30)
+    assert not [record for record in caplog.records if record.exc_info]
 
 
 def test_an_address_that_is_none_is_bad_input(cli, tmp_path):
