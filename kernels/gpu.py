@@ -35,6 +35,8 @@ _MOST_BLOCKS = 2 if SIMULATED else 2**14
 _UNWRITTEN = 0x5A5A5A5A
 _SIMULATED_BYTES = 2**33
 
+_simulator_lock = threading.Lock()  # it cannot run two kernels at once
+
 KERNELS: list[Kernel] = []
 compiled_kernels: list[Kernel] = []
 """Those that this process did not find on disk."""
@@ -114,7 +116,8 @@ class Kernel:
         if self._code is None:
             self.load()
         if SIMULATED:
-            self._code[blocks, threads](*arguments)
+            with _simulator_lock:
+                self._code[blocks, threads](*arguments)
             return
         # The driver takes a pointer to each parameter, and has copied them all when it returns.
         with self._lock:

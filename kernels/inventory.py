@@ -18,7 +18,7 @@ from riata.kernels.spaces.cuda import listing_kernel
 
 
 def cuda_kernels() -> list[gpu.Kernel]:
-    """Those that modules declare, those of all steps, traversals and successor functions and any made so far."""
+    """Those that modules declare or have made so far, and those of steps, traversals and successors."""
     for package in pkgutil.iter_modules(kernels.__path__, f"{kernels.__name__}."):
         folders = import_module(package.name).__path__ if package.ispkg else []
         for module in pkgutil.walk_packages(folders, f"{package.name}."):

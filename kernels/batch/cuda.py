@@ -6,8 +6,7 @@ another. Between launches the host drops what is decided, which keeps the next l
 
 from __future__ import annotations
 
-import threading
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from itertools import pairwise
 
 import numpy as np
@@ -46,8 +45,6 @@ _SLICE_PROBLEMS, _SLICE_NODES = 2**15, 2**24
 _SAMPLE_ROUNDS = (4, 32)
 """Lassos for each problem that is still open. The first few refute most of those that any will."""
 
-# Numba's simulator cannot run two kernels at once.
-_simulator_lock = threading.Lock() if SIMULATED else nullcontext()
 
 _INPUTS = "uint32[::1], int32[:, ::1], int64[:, ::1], int64[::1], int32[::1], int32[::1], bool_[::1]"
 
@@ -153,7 +150,7 @@ def decide_on_gpu(batch: Batch, answers: Answers, threads: int) -> None:
         return
 
     def decide(problems: tuple[int, int]) -> None:
-        with _simulator_lock, suppress(GpuMemoryError):
+        with suppress(GpuMemoryError):
             _decide_slice(batch, models, *problems, answers)
 
     by_nodes = np.searchsorted(batch.node_ends, np.arange(0, batch.node_ends[-1], _SLICE_NODES))

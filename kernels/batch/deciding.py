@@ -38,4 +38,4 @@ def _takes_gpu(batch: Batch, lengths: Array, device: str, threads: int) -> bool:
     if device != "auto":
         return choose_device(device, large=True) == "cuda"
     fits = np.diff(batch.models.extents[:, ROWS]) - 1 <= _MOST_GPU_STATES
-    return repays_gpu(lengths[fits[batch.model_of]].sum() * _SECONDS_PER_NODE / threads)
+    return repays_gpu(lengths[fits[batch.model_of]].sum() * _SECONDS_PER_NODE / threads, package="batch")

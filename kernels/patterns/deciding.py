@@ -71,4 +71,4 @@ class Decider:
         if device != "auto":
             return choose_device(device, large=True) == "cuda"
         is_dear = self._cpu_seconds > _DEAR_QUESTION * self._cpu_questions
-        return is_dear and repays_gpu(self._cpu_seconds / cpu_threads())
+        return is_dear and repays_gpu(self._cpu_seconds / cpu_threads(), package="patterns")

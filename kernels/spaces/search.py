@@ -138,16 +138,18 @@ class Search:
         """It ends when the other device would do better."""
         store, machine = self.store, self._explorer.MACHINE(deadline)
         # An interrupt or a full GPU may have lost the last batch. Expanding it again does no harm.
-        store.expanded, seconds = self.expanded, 0.0
+        store.expanded, seconds, next_question = self.expanded, 0.0, 0.0
         wide = _WIDE_TASKS * max(self.successors.block, 32)
         with closing(self._explorer.explore(self.successors, store, machine)) as batches:
             while True:
                 started, waiting = clock.now(), store.count - store.expanded
-                if self._explorer is cpu:
-                    if self._may_move and waiting >= wide and repays_gpu(seconds, package="spaces"):
+                if self._may_move and self._explorer is not cpu:
+                    if seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
                         return
-                elif self._may_move and seconds > _MOVE_SECONDS_PER_BYTE * store.bytes:
-                    return
+                elif self._may_move and waiting >= wide and seconds >= next_question:
+                    if repays_gpu(seconds, package="spaces"):
+                        return
+                    next_question = 1.25 * seconds  # asking looks at the disk
                 self._record(next(batches), machine)
                 seconds += (clock.now() - started) * (self._explorer is cpu or waiting < wide // 4)
                 yield

@@ -78,7 +78,7 @@ def local_workers() -> Iterator[Workers]:
         ThreadPoolExecutor(max(2, count)),
         demand,
         threading.Event(),
-        lambda seconds: repays_gpu(seconds / count),
+        lambda seconds: repays_gpu(seconds / count, package="batch"),
     )
     try:
         yield workers

@@ -40,9 +40,9 @@ def _riata(seats: int, folder: Path) -> tuple[Run, int]:
     return run, json.loads(run.output)["results"][0]["details"]["states"]
 
 
-def _spin(seats: int, folder: Path) -> tuple[Run, int]:
+def spin(text: str, folder: Path) -> tuple[Run, int]:
     """Generating and compiling the verifier are not timed."""
-    (folder / "philosophers.pml").write_text(promela(seats))
+    (folder / "philosophers.pml").write_text(text)
     for command in (["spin", "-a", "philosophers.pml"], ["cc", *_PAN_FLAGS, "-o", "pan", "pan.c"]):
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
     run = best_run(["./pan", "-w24"], folder, repeats=2)
@@ -61,9 +61,9 @@ def run(quick: bool) -> None:
         seconds = max(ours.seconds - _riata(_START_UP_SEATS, folder)[0].seconds, 1e-3)
         peer = ["not installed", "-", "-"]
         if shutil.which("spin") and shutil.which("cc"):
-            theirs, their_states = _spin(seats, folder)
+            theirs, their_states = spin(promela(seats), folder)
             if their_states != states:
                 raise RuntimeError(f"SPIN found {their_states:,} states, and Riata {states:,}")
-            their_seconds = theirs.seconds - _spin(_START_UP_SEATS, folder)[0].seconds
+            their_seconds = theirs.seconds - spin(promela(_START_UP_SEATS), folder)[0].seconds
             peer = [f"{their_seconds:.2f} s", theirs.peak, f"{their_seconds / seconds:.1f}"]
     print_row(seats, f"{states:,}", f"{seconds:.2f} s", ours.peak, *peer, "5, in under 1 GiB")

@@ -56,8 +56,16 @@ def _progress(count: int, device: str) -> tuple[Any, ...]:
     return tuple(search.examine(work, Deadline()) for work in (sets, future))
 
 
+def _ends(device: str) -> Any:
+    """Of two processes that take one step each. This graph has no cycle."""
+    steps = [Process(np.array([0, 1, 1]), np.array([a]), np.array([1]), np.array([a])) for a in (1, 2)]
+    options = Options(device=device)
+    search = Composition(steps, np.zeros(3, np.bool_), options, keep_transitions=True)
+    return search.run(options, Deadline()).examine(partial(terminal_sets, width=3), Deadline())
+
+
 def _liveness(count: int, device: str) -> tuple[Any, ...]:
-    """Some philosopher always eats again. The letter says that one just did, and the monitor that none will."""
+    """Somebody always eats again. The letter says that one just did, and the monitor that none will."""
     options, actions = Options(device=device, memory=MEMORY), np.arange(1 + _STEPS * count)
     network = Composition(philosophers(count), actions < 0, options, keep_transitions=False)
     targets, marks = np.array([[0, 1, 0, 1], [0, 0, 0, 1]], np.int32)
@@ -73,4 +81,5 @@ def run(scale: Scale) -> Iterator[Check]:
         yield Check("composition", f"{count} philosophers", work, target="10" * (count == 15))
     count = scale.pick(2, 5, 12)
     yield Check("terminal sets", f"{count} philosophers", partial(_progress, count))
+    yield Check("terminal sets", "no cycle", _ends)
     yield Check("product of a network", f"{count} philosophers", partial(_liveness, count))

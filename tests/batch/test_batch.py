@@ -172,7 +172,7 @@ def test_auto_takes_a_gpu_only_for_enough_remaining_work(tmp_path, monkeypatch, 
 
     monkeypatch.setattr(pipeline, "screen_block", at_a_known_pace)
     monkeypatch.setattr(pipeline, "cpu_threads", lambda: 2)
-    monkeypatch.setattr(pipeline, "repays_gpu", lambda seconds: seconds > start_up)
+    monkeypatch.setattr(pipeline, "repays_gpu", lambda seconds, package: seconds > start_up)
     monkeypatch.setattr(pipeline, "choose_device", lambda _, large: "cuda" if large else "cpu")
     assert check_file(source, tmp_path / "results.jsonl", Job(Options())).rows == 50_000
     assert (max(sizes) >= GPU_WORTHY_PROBLEMS) == takes_gpu

@@ -240,7 +240,7 @@ def test_a_wrong_lasso_is_a_fault(monkeypatch, path):
 
 def test_auto_weighs_the_work_that_it_has_seen(monkeypatch):
     asked = []
-    monkeypatch.setattr(deciding, "repays_gpu", lambda seconds: asked.append(seconds))
+    monkeypatch.setattr(deciding, "repays_gpu", lambda seconds, package: asked.append(seconds))
     monkeypatch.setattr(deciding, "_DEAR_QUESTION", 0)
     model = ring()
     for _ in range(3):
