@@ -134,6 +134,8 @@ def compute_bounds(
             if stop_requested(stop):
                 return
             _temporal(model, graph, circuit, gate, free)
+        elif op == AND and words == 1:
+            known[true], known[false] = known[left] & known[right], known[left ^ 1] | known[right ^ 1]
         elif op in (AND, XOR):
             for word in range(words):
                 left_true, left_false = known[left * words + word], known[(left ^ 1) * words + word]

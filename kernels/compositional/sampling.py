@@ -48,7 +48,32 @@ def evaluation_size(gates: int, positions: int) -> int:
 
 
 @subroutine
+def _true_in_one_word(model: LabelledGraph, circuit: Circuit, path: Array, loop: int, values: Array) -> bool:
+    """Every operator's value is computed and one is chosen, which costs less than a mispredicted branch."""
+    gates, last = circuit.gates, len(path) - 1
+    values[0] = 0
+    for gate in range(1, (circuit.root >> 1) + 1):
+        op, left, right = gates[3 * gate], gates[3 * gate + 1], gates[3 * gate + 2]
+        if op == ATOM:
+            value = 0
+            for position in range(len(path)):
+                value = value << 1 | int(model.labels[path[position] * model.atoms + left])
+            values[gate] = value
+            continue
+        first, second = (values[left >> 1] ^ -(left & 1)) & _FULL, (values[right >> 1] ^ -(right & 1)) & _FULL
+        either = first | second
+        carry = ((either + second) ^ either ^ second) >> (last - loop + 1) & 1
+        until = ((either + second + carry) ^ either ^ second) >> 1
+        following = first << 1 | first >> (last - loop) & 1
+        propositional = first & second & -int(op == AND) | (first ^ second) & -int(op == XOR)
+        values[gate] = propositional | until & -int(op == UNTIL) | following & -int(op == NEXT)
+    return (values[circuit.root >> 1] >> last ^ circuit.root) & 1 == 1
+
+
+@subroutine
 def true_on_lasso(model: LabelledGraph, circuit: Circuit, path: Array, loop: int, values: Array) -> bool:
+    if len(path) <= _BITS:
+        return _true_in_one_word(model, circuit, path, loop, values)
     gates, last = circuit.gates, len(path) - 1
     words = last // _BITS + 1
     loop_word, loop_bit = (last - loop) // _BITS, (last - loop) % _BITS

@@ -17,6 +17,8 @@ from queue import SimpleQueue
 from statistics import median
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from riata import api
 from riata.batch.blocks import Block, BlockReader
 from riata.batch.compiled_rows import screen_block
@@ -31,8 +33,8 @@ from riata.runtime.deadline import Deadline
 
 _FIRST_CHUNK = 16
 _PACE_CHUNKS = 9
-_CHUNK_LIMITS = {"cpu": (1024, 2**19), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
-"""Rows and characters in one chunk. The arrays of a larger CPU chunk would outgrow what malloc keeps."""
+_CHUNK_LIMITS = {"cpu": (1024, 2**20), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
+"""Rows and characters in one chunk."""
 CHUNKS_AHEAD = {"cpu": 48, "cuda": 3}
 _MOST_GPU_CHUNKS = 16
 """Each takes up to some 300 MB while it is screened."""
@@ -65,6 +67,9 @@ class Workers(NamedTuple):
 def local_workers() -> Iterator[Workers]:
     """Threads, since the kernels release the GIL. Leaving the block cancels what still runs."""
     count = cpu_threads()
+    # glibc keeps freed memory up to twice the largest block that it has freed, if that is under 32 MiB. With
+    # less, each chunk's arrays would be fresh pages, whose faults take a twentieth of a batch's time.
+    np.empty(31 * 2**20, np.uint8)
 
     def demand(large: bool) -> Demand:
         if choose_device("auto", large=large) == "cpu":
