@@ -6,6 +6,7 @@ the others the same results.
 
 from __future__ import annotations
 
+import os
 import threading
 from itertools import pairwise
 from pathlib import Path
@@ -48,6 +49,10 @@ _REFUSED, _UNDECIDED, _FAILED, _WRITTEN = range(4)
 """What became of a row."""
 _MOST_NAMED_STATES = 63
 """The rows of a larger model go to `one_model`, which may check them together."""
+_LARGEST_NAMED_FILE = 2**16
+_LISTING_SUFFIXES = {
+    suffix for name in ("json", "yaml", "npz", "prism") for suffix in formats.FORMATS[name].extensions
+}
 _encode = msgspec.json.encode
 _decode_notice = msgspec.json.Decoder(tuple[int, tuple[str, ...], tuple[str, ...], tuple[str, ...]]).decode
 
@@ -96,8 +101,9 @@ def _read(block: Block, job: Job, files: set[Path]) -> Rows | None:
     if not is_packable(job.options) or any(columns.count(name) > 1 for name in FIELD_NAMES):
         return None
     rows = read_rows(
-        block.data,
-        block.spans,
+        # From a cluster they may come read-only, for which the reader would be compiled again.
+        np.require(block.data, requirements=["ALIGNED", "WRITEABLE"]),
+        np.require(block.spans, requirements=["ALIGNED", "WRITEABLE"]),
         ord(header.delimiter) if header else JSON_LINES,
         np.array([FIELD_NAMES.index(name) if name in FIELD_NAMES else -1 for name in columns], np.int64),
         DEFAULT_STATES if states is None else states,
@@ -120,8 +126,11 @@ def _read(block: Block, job: Job, files: set[Path]) -> Rows | None:
 
 
 def _outline(source: Path, job: Job) -> Outline | None:
+    """Only what is quick to read is tried: a row that is left may have to load its model again."""
+    is_listing = source.suffix.lower() in _LISTING_SUFFIXES and os.path.exists(source)
     try:
-        model = job.load(source)
+        is_small = is_listing and source.stat().st_size <= _LARGEST_NAMED_FILE
+        model = job.load(source) if is_small else None
     except (InputError, LimitReached):
         return None
     return outline_kripke(model) if isinstance(model, Kripke) and model.states <= _MOST_NAMED_STATES else None

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import pickle
 import random
 import re
 
@@ -21,6 +22,7 @@ from riata.batch.rows import BadRow, Lines, Problem
 from riata.evidence.lassos import holds_on_lasso
 from riata.evidence.packed import POSITIONS_IN_A_WORD, holds_on_short_lasso
 from riata.kernels.compositional.solver import LASSO_SIZE, OUTCOME, VIOLATED
+from riata.kernels.rows import reading
 from riata.models.model import Reading
 from riata.options import Options
 
@@ -233,6 +235,19 @@ def test_rows_at_the_limits_read_the_same_both_ways(tmp_path):
     rows += [{"model": f"{states}.json", "formula": "G F a0"} for states in (63, 64) * 20]
     (path := tmp_path / "p.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     assert 0.3 < compiled_share(None, path, None, Job(Options(), folder=tmp_path)) < 0.7
+
+
+def test_a_block_and_its_results_can_be_sent_to_a_cluster(tmp_path):
+    def sent(value):
+        buffers = []
+        head = pickle.dumps(value, 5, buffer_callback=buffers.append)
+        return pickle.loads(head, buffers=[bytes(buffer) for buffer in buffers])
+
+    job = Job(Options(), folder=tmp_path)
+    with open_blocks(write_problems(random.Random(0), tmp_path, ",", 200, is_plain=False)) as reader:
+        block = reader.take(*WHOLE)
+    assert list(outcomes(sent(screen_block(sent(block), job)))) == list(outcomes(screen_block(block, job)))
+    assert len(reading._read.signatures) == 1
 
 
 def test_short_lassos_mean_what_long_ones_do():
