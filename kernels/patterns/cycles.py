@@ -36,30 +36,34 @@ from riata.kernels.patterns.product import (
     stamp,
     sweep,
 )
-from riata.kernels.patterns.team import Team, agreed, assign, fetch_add, fetch_max, synchronize
+from riata.kernels.patterns.team import Team, agreed, assign, effort_of, fetch_add, fetch_max, synchronize
 
 _FIRST_RANK = MOST_VERTICES
 """Of the links along other edges. A link along an accepting edge has the depth of its source, and so wins."""
 
 
 @inlined
-def _spread(team: Team, product: Product, mode: int, head: int) -> int:
-    """Sweep the second queue from `head`, level by level, until it runs out. Returns where it ends."""
+def _spread(team: Team, product: Product, mode: int, head: int, effort: int) -> tuple[int, int]:
+    """Sweep the second queue from `head`, level by level, until it runs out.
+
+    Returns where it ends and the effort left. If that is negative, it may have been cut short.
+    """
     rank = _FIRST_RANK
     while True:
         tail = agreed(team, product.counters, SECOND_TAIL)
-        if head == tail:
-            return tail
+        if head == tail or effort < 0:
+            return tail, effort
         sweep(team, product, mode, head, tail, 0, rank)
+        effort -= effort_of(team, tail - head)
         head, rank = tail, rank + 1
 
 
 @subroutine
-def _reach(team: Team, product: Product, first: int, last: int, head: int) -> int:
+def _reach(team: Team, product: Product, first: int, last: int, head: int, effort: int) -> tuple[int, int]:
     """Link the candidates that accepting edges from `queue[first:last]` lead to. Queue them at `head`."""
     assign(team, product.counters, SECOND_TAIL, head)
     sweep(team, product, SEED, first, last, 0, 0)
-    return _spread(team, product, REACH, head)
+    return _spread(team, product, REACH, head, effort)
 
 
 @inlined
@@ -69,24 +73,24 @@ def find_cycle(
     """Test the vertices from `core` up in `queue[first:last]`. Returns the outcome and the effort left."""
     counters, marks, queue = product.counters, product.marks, product.queue
     second, kept = len(marks) // MARKS, -1
-    while effort >= 0:
+    while True:
         for position in range(first + team.lane, last, team.lanes):
             at = MARKS * wide(queue[position])
             marks[at + LINK] = CANDIDATE if at >= MARKS * core and (kept < 0 or marks[at + DEGREE]) else 0
             marks[at + DEGREE] = 0
-        reached = _reach(team, product, first, last, second)
+        reached, effort = _reach(team, product, first, last, second, effort - (last - first))
         for position in range(second + team.lane, reached, team.lanes):
             if not marks[MARKS * wide(queue[position]) + DEGREE]:
                 queue[fetch_add(team, counters, SECOND_TAIL, 1)] = queue[position]
-        trimmed = _spread(team, product, TRIM, reached)
-        effort -= last - first + trimmed - second
+        trimmed, effort = _spread(team, product, TRIM, reached, effort)
+        if effort < 0:
+            return UNDECIDED, effort
         remaining = (reached - second) - (trimmed - reached)
         if remaining == 0:
             return HOLDS, effort
         if remaining == kept:
             return VIOLATED, effort
         kept = remaining
-    return UNDECIDED, effort
 
 
 @inlined
@@ -107,8 +111,11 @@ def _accepting_source(marks: Int64s, vertex: int) -> int:
 
 
 @inlined
-def shorten_cycle(team: Team, product: Product, first: int, last: int) -> int:
-    """After a violation, a vertex whose links are its shortest cycle that starts with an accepting edge."""
+def shorten_cycle(team: Team, product: Product, first: int, last: int, effort: int) -> int:
+    """After a violation, a vertex whose links are its shortest cycle that starts with an accepting edge.
+
+    It is -1 if the effort runs out.
+    """
     counters, marks, queue = product.counters, product.marks, product.queue
     second = len(marks) // MARKS
     for position in range(first + team.lane, last, team.lanes):
@@ -122,8 +129,8 @@ def shorten_cycle(team: Team, product: Product, first: int, last: int) -> int:
     for position in range(first + team.lane, last, team.lanes):
         at = MARKS * wide(queue[position])
         marks[at + LINK] = min(marks[at + LINK], CANDIDATE)
-    _reach(team, product, second, second + 1, second + 1)
-    return wide(queue[second])
+    _, effort = _reach(team, product, second, second + 1, second + 1, effort)
+    return wide(queue[second]) if effort >= 0 else -1
 
 
 @subroutine

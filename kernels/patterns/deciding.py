@@ -32,6 +32,7 @@ class Decider:
         self.structure = structure
         self._uploaded: Structure | None = None
         self._cpu_seconds, self._cpu_questions = 0.0, 0
+        self._gpu_seconds, self._gpu_questions = 0.0, 0
 
     def decide(self, questions: Questions, options: Options, deadline: Deadline) -> tuple[Answers, str]:
         """The answers, whose lassos are not yet replayed, and the device that gave them.
@@ -50,7 +51,10 @@ class Decider:
             with _one_at_a_time, suppress(GpuMemoryError):
                 self._uploaded = self._uploaded or cuda.upload(self.structure)
                 effort, memory = self._effort("cuda", options.timeout), options.memory_bytes
+                started = clock.now()
                 cuda.decide_on_gpu(self._uploaded, questions, answers, vertices, effort, memory, deadline)
+                self._gpu_seconds += clock.now() - started
+                self._gpu_questions += count
                 return answers, "cuda"
         effort = self._effort("cpu", options.timeout)
         seconds = decide_on_cpu(self.structure, questions, answers, vertices, effort, deadline)
@@ -70,5 +74,8 @@ class Decider:
         """Nobody knows how long a stream of rows is, so `auto` expects as much work again as it has seen."""
         if device != "auto":
             return choose_device(device, large=True) == "cuda"
+        seconds = self._cpu_seconds / cpu_threads()
+        if self._gpu_seconds * self._cpu_questions > seconds * self._gpu_questions:
+            return False  # it has proved slower, as it will on a deep structure
         is_dear = self._cpu_seconds > _DEAR_QUESTION * self._cpu_questions
-        return is_dear and repays_gpu(self._cpu_seconds / cpu_threads(), package="patterns")
+        return is_dear and repays_gpu(seconds, package="patterns")

@@ -27,7 +27,7 @@ from riata.kernels.patterns.layout import (
     Workspaces,
 )
 from riata.kernels.patterns.product import EXPLORE, MET_SINK, NEAREST, TAIL, Product, evaluate, stamp, sweep
-from riata.kernels.patterns.team import Team, agreed, fetch_add, fetch_max, synchronize
+from riata.kernels.patterns.team import Team, agreed, effort_of, fetch_add, fetch_max, synchronize
 
 _GROWTH = 4
 
@@ -49,7 +49,7 @@ def _search(team: Team, product: Product, initial: Int32s, effort: int) -> tuple
             first, lowest, core, due = head, sink, sink, 0
         depth += 1
         sweep(team, product, EXPLORE, head, tail, lowest, depth)
-        effort -= tail - head
+        effort -= effort_of(team, tail - head)
         head, tail = tail, agreed(team, counters, TAIL)
         has_core = core < sink or lowest == sink
         if has_core and (head == tail or head - first >= due):
@@ -88,8 +88,8 @@ def decide(
     product = Product(structure.indptr, structure.indices, automaton, counters, truth, marks, queue)
     outcome, left, first, last = _search(team, product, structure.initial, effort)
     if outcome == VIOLATED:
-        vertex = shorten_cycle(team, product, first, last)
-        if team.lane == 0:
+        vertex = shorten_cycle(team, product, first, last, effort)
+        if team.lane == 0 and vertex >= 0:
             write_lasso(marks, vertex, states, answers.fields[number], answers.lassos, answers.used)
     elif team.lane == 0:
         answers.fields[number, OUTCOME] = outcome

@@ -52,6 +52,12 @@ def assign(team: Team, counters: Int64s, index: int, value: int) -> None:
 
 
 @inlined
+def effort_of(team: Team, vertices: int) -> int:
+    """Of sweeping one level. It takes as long with idle threads as with a vertex for each."""
+    return max(vertices, team.lanes)
+
+
+@inlined
 def fetch_add(team: Team, array: Int64s, index: int, value: int) -> Any:
     if team.lanes > 1:
         return atomic_add(array, index, value)

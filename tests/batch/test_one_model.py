@@ -4,7 +4,9 @@ import gc
 import json
 import threading
 import weakref
+from contextlib import nullcontext
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -247,6 +249,34 @@ def test_auto_weighs_the_work_that_it_has_seen(monkeypatch):
         assert together(model, ["G (r -> p)"] * 20)[0]["device"] == "cpu"
     assert len(asked) == 2
     assert 0 < asked[0] < asked[1]
+
+
+@pytest.mark.parametrize(("gpu_seconds", "last"), [(0, "cuda"), (10**6, "cpu")])
+def test_auto_leaves_a_gpu_that_proves_slower(monkeypatch, gpu_seconds, last):
+    now = [0]
+
+    def decide_on_gpu(structure, questions, answers, vertices, effort, _, deadline):
+        now[0] += gpu_seconds
+        cpu.decide_on_cpu(structure, questions, answers, vertices, effort, deadline)
+
+    monkeypatch.setattr(deciding, "repays_gpu", lambda *_, **__: True)
+    monkeypatch.setattr(deciding, "_DEAR_QUESTION", 0)
+    monkeypatch.setattr(deciding, "clock", SimpleNamespace(now=lambda: now[0], paused=nullcontext))
+    monkeypatch.setattr("riata.kernels.patterns.cuda.upload", lambda structure: structure)
+    monkeypatch.setattr("riata.kernels.patterns.cuda.decide_on_gpu", decide_on_gpu)
+    model = ring()
+    assert [together(model, ["G (r -> p)"] * 20)[0]["device"] for _ in range(3)] == ["cpu", "cuda", last]
+
+
+def test_a_search_that_is_cut_short_proves_nothing(at_any_size, monkeypatch):
+    model, texts = random_model(1, 130), formulas(1, 45)
+    whole, counts = together(model, texts), set()
+    for visits in np.geomspace(1, 10**4, 60).astype(int).tolist():
+        monkeypatch.setattr(deciding, "_MOST_VISITS", visits)
+        records = together(model, texts)
+        assert records == {row: whole[row] for row in records}
+        counts.add(len(records))
+    assert len(counts) > 5
 
 
 def test_on_a_gpu(in_emulator):
