@@ -24,7 +24,7 @@ _INITIAL = np.zeros(1, np.int32)
 _TARGET_STATES = 18 * 10**6
 """Enough for 10^8 product edges under the response and fairness properties."""
 _VIOLATED = {
-    "violated safety": "G !(p & q & r & s)",
+    "violated safety": "G !(p & s)",
     "violated fairness": "G F r & G F p -> G F s & G F q & F G q",
 }
 

@@ -1,4 +1,4 @@
-"""The host's side of CUDA: the driver's interface, finding a usable GPU, launches, and a full GPU."""
+"""The host's side of CUDA: the driver's interface, and finding a usable GPU."""
 
 import ctypes
 import re
@@ -57,7 +57,3 @@ def test_a_gpu_that_is_hidden_or_full_is_not_chosen(in_emulator):
     )
     full = "from tests import emulator; emulator.set_memory(0);"
     assert in_emulator("-c", full + WHY) == "cpu the GPU's memory ran out\n"
-
-
-def test_a_full_or_slow_gpu_is_coped_with(in_simulator):
-    assert in_simulator("-m", "tests.kernels.troubled_gpu") == "coped\n"

@@ -12,7 +12,7 @@ from tests import emulator
 @pytest.mark.parametrize("section", gpu_report.SECTIONS)
 def test_the_reports_checks_agree(section):
     rows = list(gpu_report.rows([section], Scale.EMULATED, seeds=3))
-    assert any(row["launches"] for row in rows)
+    assert rows and all(row["launches"] for row in rows)
     assert [(row["kernel"], row["input"]) for row in rows if not row["agrees"]] == []
 
 
