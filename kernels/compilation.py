@@ -52,6 +52,11 @@ def subroutine(function: Function) -> Function:
     return cast(Function, register_jitable(_nrt=False, no_cfunc_wrapper=True)(function))
 
 
+def inlined(function: Function) -> Function:
+    """A `subroutine` of a hot loop. A real call would copy the descriptor of every array that it is given."""
+    return cast(Function, register_jitable(_nrt=False, no_cfunc_wrapper=True, forceinline=True)(function))
+
+
 def allocating_subroutine(function: Function) -> Function:
     """Mark a function that only compiled CPU code calls, and that may make arrays."""
     return cast(Function, register_jitable(_nrt=True, no_cfunc_wrapper=True)(function))

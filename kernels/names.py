@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, allocating_subroutine, subroutine
-from riata.kernels.inlining import inlined
+from riata.kernels.compilation import Array, allocating_subroutine, inlined, subroutine
 
 _LONG_NAME = 64
 

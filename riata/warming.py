@@ -62,7 +62,9 @@ def warm(device: str, report: Callable[[str], None]) -> None:
     report(first)
     with HelperThreads(all_cores()) as threads:
         groups = {
-            threads.submit(_in_a_worker, name, each, cancel): name for each in devices for name in others
+            threads.submit(_in_a_worker, name, each, cancel): name + " on the GPU" * (each == "cuda")
+            for each in devices
+            for name in others
         }
         try:
             for done in as_completed(groups):

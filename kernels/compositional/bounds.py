@@ -7,12 +7,11 @@ miss that `a | b` can hold on all paths while neither operand does.
 from __future__ import annotations
 
 from riata.kernels.atomics import stop_requested
-from riata.kernels.compilation import Array, subroutine
+from riata.kernels.compilation import Array, inlined, subroutine
 from riata.kernels.compositional.circuit import AND, ATOM, NEXT, UNTIL, XOR
 from riata.kernels.compositional.problem import Circuit, LabelledGraph, bounds_of
 from riata.kernels.compositional.refinement import Refinement
 from riata.kernels.compositional.workspace import ONE, has, include, take, take_filled
-from riata.kernels.inlining import inlined
 
 _MOST_TABULATED = 8
 

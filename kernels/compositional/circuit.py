@@ -8,9 +8,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, subroutine
+from riata.kernels.compilation import Array, inlined, subroutine
 from riata.kernels.compositional.workspace import power_of_two_above, take_filled
-from riata.kernels.inlining import inlined
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
 
 FALSE, TRUE = 0, 1

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import atomic_min, prefetch
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.graphs.frontier import FOUND, LEVEL, Frontier, Traversal, append, push
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, NONE, Booleans, Graph, Int32s, Int64s, inlined, step
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Booleans, Graph, Int32s, Int64s, step
 
 UNREACHED = NONE
 BLOCKED = -1

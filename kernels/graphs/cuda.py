@@ -14,7 +14,7 @@ from typing import Any
 import numba
 import numpy as np
 
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.gpu import SIMULATED, Kernel, cuda, cuda_kernel, device_array, synchronize, to_device
 from riata.kernels.graphs.frontier import (
     END,
@@ -28,7 +28,7 @@ from riata.kernels.graphs.frontier import (
     close_level,
 )
 from riata.kernels.graphs.machine import Machine, TooDeep
-from riata.kernels.graphs.steps import LOW_HALF, NONE, Int64s, Step, inlined, step
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Int64s, Step, step
 from riata.kernels.signatures import annotated_types
 from riata.runtime.deadline import Deadline
 

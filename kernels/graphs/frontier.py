@@ -11,8 +11,8 @@ import functools
 from typing import Any, NamedTuple
 
 from riata.kernels.atomics import atomic_add, prefetch
-from riata.kernels.compilation import subroutine
-from riata.kernels.graphs.steps import LOW_HALF, NONE, Int32s, Int64s, Step, compiled_around, inlined
+from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Int32s, Int64s, Step, compiled_around
 
 HEAD, END, TAIL, LEVEL, FOUND, RUNNING, MOST_ITEMS, MOST_LEVELS = range(8)
 FRESH_COUNTERS = (0, 0, 0, -1, NONE, 1, NONE, NONE)

@@ -8,13 +8,12 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import Annotated, Any, NamedTuple, cast
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from riata.kernels.compilation import Function, compiled
+from riata.kernels.compilation import Function, compiled, inlined
 from riata.runtime.deadline import clock
 
 Booleans = NDArray[np.bool_]
@@ -41,11 +40,6 @@ class Graph(NamedTuple):
 
     indptr: Int64s
     indices: Int32s
-
-
-def inlined(function: Function) -> Function:
-    """A subroutine of a hot loop. A real call would copy the descriptor of every array that it is given."""
-    return cast(Function, register_jitable(_nrt=False, forceinline=True)(function))
 
 
 @inlined

@@ -12,9 +12,10 @@ import numpy as np
 
 from riata.errors import LimitReached
 from riata.kernels.atomics import atomic_add, prefetch
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.frontier import TAIL, Frontier, Traversal, append, push
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import NONE, Graph, Int32s, inlined, step
+from riata.kernels.graphs.steps import NONE, Graph, Int32s, step
 
 _FORESIGHT = 16
 _MOST_EDGES = 2**31 - 1
@@ -58,6 +59,12 @@ def _count_edge(edge: int, indices: Int32s, degrees: Int32s) -> None:
 def _start(vertex: int, awaited: Int32s, frontier: Frontier) -> None:
     if awaited[vertex] == 0:
         append(frontier, vertex)
+
+
+@step
+def stand_alone(vertex: int, members: Int32s) -> None:
+    """As a vertex does that trimming removes."""
+    members[vertex] = vertex
 
 
 def in_degrees(machine: Machine, graph: Graph) -> Int32s:

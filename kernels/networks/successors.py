@@ -9,8 +9,7 @@ from typing import Any
 
 from numpy import uint64
 
-from riata.kernels.compilation import Array, subroutine
-from riata.kernels.graphs.steps import inlined
+from riata.kernels.compilation import Array, inlined, subroutine
 from riata.kernels.networks.tables import BLOCKED, FIRST_CHOICE, MASK, RANKS, SHIFT, START, WORD
 from riata.kernels.spaces.successors import ERROR, Room
 

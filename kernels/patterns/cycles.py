@@ -8,8 +8,8 @@ link to a predecessor. The links along other edges form a forest, so every cycle
 from __future__ import annotations
 
 from riata.kernels.atomics import atomic_add
-from riata.kernels.compilation import subroutine
-from riata.kernels.graphs.steps import LOW_HALF, Int32s, Int64s, inlined, wide
+from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.graphs.steps import LOW_HALF, Int32s, Int64s, wide
 from riata.kernels.patterns.layout import (
     DEGREE,
     HOLDS,

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from riata.kernels.compilation import subroutine
-from riata.kernels.graphs.steps import Int32s, Int64Rows, Int64s, inlined, wide
+from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.graphs.steps import Int32s, Int64Rows, Int64s, wide
 from riata.kernels.operators import Op
 from riata.kernels.patterns.layout import (
     BOUNDS,

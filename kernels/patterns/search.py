@@ -7,7 +7,8 @@ accepting, and only the sink is explored further.
 
 from __future__ import annotations
 
-from riata.kernels.graphs.steps import Int32s, inlined, wide
+from riata.kernels.compilation import inlined
+from riata.kernels.graphs.steps import Int32s, wide
 from riata.kernels.patterns.cycles import find_cycle, shorten_cycle, write_lasso
 from riata.kernels.patterns.layout import (
     FIRST_CORE,

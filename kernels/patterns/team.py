@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from numba.extending import overload
 
 from riata.kernels.atomics import atomic_add, atomic_max
-from riata.kernels.graphs.steps import Int64s, inlined
+from riata.kernels.compilation import inlined
+from riata.kernels.graphs.steps import Int64s
 
 
 class Team(NamedTuple):

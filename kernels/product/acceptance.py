@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import atomic_min, atomic_or, prefetch
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.frontier import Frontier
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, NONE, Int32s, Int64s, Words, inlined, step, wide
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Int32s, Int64s, Words, step, wide
 from riata.kernels.product.core import Core, vertex_of
 from riata.kernels.product.exploration import Exploration
 from riata.kernels.product.layout import ALL_MARKS, has_letter, marks_of

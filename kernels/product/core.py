@@ -13,8 +13,9 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import prefetch
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, Graph, Int64s, inlined, step, wide
+from riata.kernels.graphs.steps import LOW_HALF, Graph, Int64s, step, wide
 from riata.kernels.product.exploration import Exploration
 from riata.kernels.product.layout import has_letter, key_of
 from riata.kernels.product.visited import Visited, bit_of, count_bits, first_key_of, word_of

@@ -9,11 +9,11 @@ from __future__ import annotations
 import numpy as np
 
 from riata.errors import InternalError
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.graphs.bfs import BLOCKED, UNREACHED, Search, path_to_goal, start_at
 from riata.kernels.graphs.frontier import Frontier
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, Int64s, Words, inlined, step, wide
+from riata.kernels.graphs.steps import LOW_HALF, Int64s, Words, step, wide
 from riata.kernels.product.acceptance import Components, marks_inside, stays_inside
 from riata.kernels.product.layout import ALL_MARKS, has_letter, marks_of
 

@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import atomic_min, atomic_or, prefetch
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.graphs.frontier import FOUND, TAIL, Frontier, Traversal, append, push
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, NONE, Graph, Int32s, Int64s, inlined, step
+from riata.kernels.graphs.steps import LOW_HALF, NONE, Graph, Int32s, Int64s, step
 from riata.kernels.product.layout import Automaton, has_letter, key_of
 from riata.kernels.product.visited import Visited, bit_of, word_of
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import Graph, Int32s, Int64s, Words, inlined, wide
+from riata.kernels.graphs.steps import Graph, Int32s, Int64s, Words, wide
 
 ALL_MARKS = 2**32 - 1
 """Marks come in words of 32. A cycle is accepting if its edges together have every bit of every word."""

@@ -11,8 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import compare_and_swap
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.machine import Machine
-from riata.kernels.graphs.steps import LOW_HALF, Int64s, Words, inlined, wide
+from riata.kernels.graphs.steps import LOW_HALF, Int64s, Words, wide
 
 SLOT_BYTES = 12
 _FREE = 0

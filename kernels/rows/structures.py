@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.kernels.compilation import Array, allocating_subroutine, subroutine
-from riata.kernels.inlining import inlined
+from riata.kernels.compilation import Array, allocating_subroutine, inlined, subroutine
 from riata.kernels.names import add_name, find_name, new_names
 from riata.kernels.rows.tape import (
     ARRAY,

@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, subroutine
-from riata.kernels.inlining import inlined
+from riata.kernels.compilation import Array, inlined, subroutine
 from riata.kernels.rows.text import is_surrogate
 
 KIND, START, END, SIZE, NEXT = range(5)

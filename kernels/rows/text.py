@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, subroutine
-from riata.kernels.inlining import inlined
+from riata.kernels.compilation import Array, inlined, subroutine
 
 _QUOTE, _BACKSLASH, _SPACE, _ZERO, _U = map(ord, '"\\ 0u')
 _LEAST_OF_SIZE = np.array([0, 0x80, 0x800, 0x10000])

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from numpy import uint64
 
-from riata.kernels.compilation import Array, subroutine
-from riata.kernels.graphs.steps import Booleans, Int64s, WordRows, Words, inlined, wide
+from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.graphs.steps import Booleans, Int64s, WordRows, Words, wide
 from riata.kernels.spaces.successors import ERROR, Room, Successors
 
 LANES = 64

@@ -15,10 +15,10 @@ import numba
 import numpy as np
 
 from riata.kernels.atomics import atomic_add, atomic_min, compare_and_swap
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.gpu import SIMULATED, THREADS_PER_BLOCK, Kernel, cuda
 from riata.kernels.graphs.cuda import Gpu
-from riata.kernels.graphs.steps import NONE, Int32s, Int64Rows, Int64s, Step, inlined, step, wide
+from riata.kernels.graphs.steps import NONE, Int32s, Int64Rows, Int64s, Step, step, wide
 from riata.kernels.signatures import annotated_types
 from riata.kernels.spaces.hashing import copy_key, entry_number, hash_key, same_key, table_entry
 from riata.kernels.spaces.store import NO_PARENT, Batch, Store, Transitions

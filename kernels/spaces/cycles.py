@@ -12,13 +12,13 @@ import numpy as np
 
 from riata.errors import InternalError
 from riata.kernels.atomics import atomic_min, atomic_or, prefetch
-from riata.kernels.compilation import Array
+from riata.kernels.compilation import Array, inlined
 from riata.kernels.graphs.bfs import BLOCKED, UNREACHED, Search, path_to_goal, reach, start_at
 from riata.kernels.graphs.components import components_unless_acyclic
 from riata.kernels.graphs.frontier import Frontier
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.preimages import reversed_graph
-from riata.kernels.graphs.steps import NONE, Graph, Int32s, Int64s, inlined, step, wide
+from riata.kernels.graphs.steps import NONE, Graph, Int32s, Int64s, step, wide
 from riata.kernels.spaces.store import Transitions
 
 MOST_MARKS = 30

@@ -13,8 +13,8 @@ import numpy as np
 from numpy import uint64
 
 from riata.kernels.atomics import prefetch
-from riata.kernels.compilation import Array, compiled
-from riata.kernels.graphs.steps import Step, compiled_around, inlined
+from riata.kernels.compilation import Array, compiled, inlined
+from riata.kernels.graphs.steps import Step, compiled_around
 from riata.kernels.spaces.hashing import copy_key, entry_number, hash_key, same_key, table_entry
 from riata.kernels.spaces.store import TooManyChoices
 from riata.kernels.spaces.successors import ERROR, Room, Successors

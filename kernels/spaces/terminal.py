@@ -12,6 +12,7 @@ from riata.kernels.graphs.bfs import UNREACHED, reach
 from riata.kernels.graphs.components import components_unless_acyclic
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.steps import Graph, Int32s, Int64s, step
+from riata.kernels.graphs.trimming import stand_alone
 from riata.kernels.spaces.cycles import Cycle, Marked, accepting_cycle, all_marks, graph_of
 from riata.kernels.spaces.store import Transitions
 from riata.kernels.spaces.successors import ERROR
@@ -55,11 +56,6 @@ class _Sets(NamedTuple):
 def _loop_errors(state: int, graph: Graph, targets: Int32s) -> None:
     for edge in range(graph.indptr[state], graph.indptr[state + 1]):
         targets[edge] = state if graph.indices[edge] == ERROR else graph.indices[edge]
-
-
-@step
-def _stand_alone(state: int, members: Int32s) -> None:
-    members[state] = state
 
 
 @step
@@ -119,7 +115,7 @@ def terminal_sets(machine: Machine, transitions: Transitions, width: int) -> Ter
     """Labels are below `width`."""
     (graph, looped), states = _graphs(machine, transitions), len(transitions.degrees)
     if (members := components_unless_acyclic(machine, looped)) is None:
-        machine.run(_stand_alone, states, members := machine.empty(states, np.int32))
+        machine.run(stand_alone, states, members := machine.empty(states, np.int32))
     del looped
     sets = _Sets(
         graph, members, machine.full(states, states, np.int32), machine.full(states + 1, 0, np.int64)

@@ -16,6 +16,7 @@ import numpy as np
 
 from riata.batch.blocks import Block
 from riata.batch.job import Job
+from riata.batch.one_model import FEWEST_STATES
 from riata.batch.rows import Lines, problem_of
 from riata.batch.screening import (
     LONGEST_PACKED,
@@ -47,8 +48,6 @@ from riata.runtime.deadline import clock
 
 _REFUSED, _UNDECIDED, _FAILED, _WRITTEN = range(4)
 """What became of a row."""
-_MOST_NAMED_STATES = 63
-"""The rows of a larger model go to `one_model`, which may check them together."""
 _LARGEST_NAMED_FILE = 2**16
 _LISTING_SUFFIXES = {
     suffix for name in ("json", "yaml", "npz", "prism") for suffix in formats.FORMATS[name].extensions
@@ -133,7 +132,7 @@ def _outline(source: Path, job: Job) -> Outline | None:
         model = job.load(source) if is_small else None
     except (InputError, LimitReached):
         return None
-    return outline_kripke(model) if isinstance(model, Kripke) and model.states <= _MOST_NAMED_STATES else None
+    return outline_kripke(model) if isinstance(model, Kripke) and model.states < FEWEST_STATES else None
 
 
 def _packable(rows: Rows) -> Array:

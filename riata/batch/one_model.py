@@ -32,7 +32,8 @@ from riata.portfolio.checking import with_question
 from riata.results import Result
 from riata.runtime.deadline import Deadline
 
-_FEWEST_STATES = 64
+FEWEST_STATES = 64
+"""The rows of a smaller model are packed, unless they ask for the explicit engine."""
 _MOST_SHARERS = 16
 _STATES_PER_TRANSLATION = 4096
 """Translating a shape takes about as long as deciding packed problems with this many states between them."""
@@ -87,7 +88,7 @@ def _fewest_sharers(model: Kripke, options: Options) -> int:
     """How many rows of a chunk must have a shape, for its automaton to be the quickest way."""
     if max(model.labels.size, model.states, len(model.indices)) > MOST_CELLS:
         return 1
-    if model.states < _FEWEST_STATES and options.engine != patterns.NAME:
+    if model.states < FEWEST_STATES and options.engine != patterns.NAME:
         return sys.maxsize
     return min(_MOST_SHARERS, max(1, _STATES_PER_TRANSLATION // model.states))
 

@@ -78,5 +78,5 @@ def run(scale: Scale) -> Iterator[Check]:
     if scale is Scale.REAL:
         for name, product in _products("random", _TARGET_STATES, shapes.PROPERTIES):
             edges, work = _count_edges(product), partial(_search, product, _MEMORY)
-            target = "20" if edges >= 10**8 else ""
+            target = "10" if edges >= 10**8 else ""
             yield Check(f"product, {name}", f"random, {edges:,} product edges", work, target=target)

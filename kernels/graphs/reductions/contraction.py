@@ -16,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import atomic_add, atomic_max
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.reductions.remainder import BACKWARD, FORWARD, Remainder, add_edge, ends, priority
-from riata.kernels.graphs.steps import LOW_HALF, Int32s, Int64s, inlined, step
+from riata.kernels.graphs.steps import LOW_HALF, Int32s, Int64s, step
 
 _SEVERAL = LOW_HALF
 _WINDOW = 3

@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.atomics import atomic_max
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.frontier import END, HEAD, LEVEL, Frontier, Traversal, append, push
 from riata.kernels.graphs.reductions.remainder import BACKWARD, FORWARD, NO_PART, Remainder, priority
-from riata.kernels.graphs.steps import LOW_HALF, Graph, Int32s, Int64s, inlined, step, wide
+from riata.kernels.graphs.steps import LOW_HALF, Graph, Int32s, Int64s, step, wide
 from riata.kernels.graphs.trimming import remove_freed
 
 MOST_UPDATES = 4

@@ -11,9 +11,11 @@ from collections.abc import Callable
 import numpy as np
 
 from riata.kernels.atomics import atomic_add, compare_and_swap
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.preimages import empty_rows
-from riata.kernels.graphs.steps import LOW_HALF, Graph, Int32s, Int64s, Step, inlined, step, wide
+from riata.kernels.graphs.steps import LOW_HALF, Graph, Int32s, Int64s, Step, step, wide
+from riata.kernels.graphs.trimming import stand_alone
 
 FORWARD, BACKWARD = range(2)
 NO_PART = -1
@@ -57,11 +59,6 @@ def _list_row(vertex: int, graph: Graph, awaited: Int32s, edges: Int64s, count: 
     if awaited[vertex] > 0:
         for edge in range(graph.indptr[vertex], graph.indptr[vertex + 1]):
             add_edge(vertex, wide(graph.indices[edge]), FORWARD, edges, count, 0)
-
-
-@step
-def _stand_alone(vertex: int, members: Int32s) -> None:
-    members[vertex] = vertex
 
 
 @step
@@ -173,7 +170,7 @@ class Remainder:
 
     def _alone(self, vertices: int) -> Int32s:
         members = self.machine.empty(vertices, np.int32)
-        self.machine.run(_stand_alone, vertices, members)
+        self.machine.run(stand_alone, vertices, members)
         return members
 
     def _rewrite(self, rule: Step, *tables: Int64s) -> None:

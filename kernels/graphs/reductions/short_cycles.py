@@ -11,8 +11,9 @@ from collections.abc import Callable
 import numpy as np
 
 from riata.kernels.atomics import atomic_add
+from riata.kernels.compilation import inlined
 from riata.kernels.graphs.reductions.remainder import FORWARD, Remainder, priority
-from riata.kernels.graphs.steps import Graph, Int32s, Int64s, inlined, step, wide
+from riata.kernels.graphs.steps import Graph, Int32s, Int64s, step, wide
 
 _WIDTH = 4
 _SAMPLES = 256

@@ -19,6 +19,6 @@ def warm(device: flags.Device = DEFAULTS.device) -> None:
     from riata import warming
 
     started = time.monotonic()
-    print("compiling kernels; from nothing this takes a minute or two", flush=True)
+    print("compiling kernels; from nothing this takes a few minutes", flush=True)
     warming.warm(Options(device=device).device, lambda group: print(f"  ready: {group}", flush=True))
     print(f"all kernels are compiled ({time.monotonic() - started:.0f} s)")
