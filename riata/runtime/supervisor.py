@@ -24,7 +24,7 @@ from typing import Any
 import psutil
 
 from riata.errors import LimitReached
-from riata.runtime.deadline import Deadline, clock
+from riata.runtime.deadline import Deadline, WorkClock, clock
 from riata.runtime.memory import family, memory_limit, resident_bytes
 from riata.runtime.worker import BEGUN, CANCEL, ERROR, LOADING, OUT_OF_MEMORY, PROGRESS, RESULT, Job
 
@@ -102,12 +102,15 @@ class Worker:
         self, job: Job, deadline: Deadline, memory_bytes: float, grace: float, watch: Callable[[], None]
     ) -> tuple[int, Any]:
         own_clock, has_begun, kill_at = clock.own(), False, None
+        # The grace has its own clock, as the next job may pause the shared one until this one has ended.
+        grace_clock = WorkClock()
         with own_clock.paused():
             self._send(pickle.dumps(job))
         watch_at = time.monotonic() + WATCH_SECONDS
         while True:
             if is_paused := self.is_loading or not has_begun:
                 own_clock.pause()
+                grace_clock.pause()
             try:
                 kind, content = self._replies.get(timeout=max(0, watch_at - time.monotonic()))
             except queue.Empty:
@@ -115,6 +118,7 @@ class Worker:
             finally:
                 if is_paused:
                     own_clock.resume()
+                    grace_clock.resume()
             if kind == ERROR and not has_begun:
                 raise content  # the worker has missed what the job would have told it, so it must go
             if kind in (RESULT, ERROR):
@@ -138,8 +142,8 @@ class Worker:
                 raise memory_limit(memory_bytes)
             if kill_at is None and deadline.expired:
                 self._send(CANCEL)
-                kill_at = own_clock.now() + grace
-            if kill_at is not None and own_clock.now() >= kill_at:
+                kill_at = grace_clock.now() + grace
+            if kill_at is not None and grace_clock.now() >= kill_at:
                 raise deadline.limit()
 
     def _send(self, request: bytes) -> None:

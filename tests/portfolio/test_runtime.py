@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 
 import psutil
 import pytest
@@ -81,6 +82,19 @@ def test_one_core_runs_one_worker_at_a_time():
         cancel.set()
     assert [each.result() for each in spinning] == [None, None]
     assert len(stopped) == 2 and not any(worker.is_running() for worker in stopped)
+
+
+def test_a_cancelled_job_is_killed_while_the_clock_that_it_shares_stands_still():
+    """The next job of its kind pauses that clock until the cancelled one has ended."""
+    worker, cancel = Worker(), threading.Event()
+    job, deadline = Job("tests.server.jobs:spin_holding_the_gil", ()), Deadline(None, None, cancel)
+    with ThreadPoolExecutor(1) as thread, clock.paused():
+        try:
+            loser = thread.submit(copy_context().run, worker.run, job, deadline, 2**30, 0.1)
+            cancel.set()
+            assert isinstance(loser.exception(30), riata.LimitReached)
+        finally:
+            worker.kill()
 
 
 def test_jobs_limit_the_threads_of_kernels():
