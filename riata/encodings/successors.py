@@ -32,6 +32,7 @@ class PackedSystem:
         self, system: System, options: Options, marks: Sequence[int] = (), error: int = FALSE
     ) -> None:
         self._system, self._options = system, options
+        self._codes = [None if variable.is_input else code_of(variable) for variable in system.variables]
         moves = Moves(system, at_start=False)
         label, is_error = [*map(moves.before.value, marks)], moves.before.value(error)
         layout = _Layout(moves, label, is_error, options)
@@ -68,9 +69,8 @@ class PackedSystem:
 
     def values(self, key: Array) -> list[Any]:
         """Inputs are None."""
-        codes = [None if variable.is_input else code_of(variable) for variable in self._system.variables]
-        spelled = _pieces(_unpacked(key), [code.width if code else 0 for code in codes])
-        return [code and code.decode(bits) for code, bits in zip(codes, spelled, strict=True)]
+        spelled = _pieces(_unpacked(key), [code.width if code else 0 for code in self._codes])
+        return [code and code.decode(bits) for code, bits in zip(self._codes, spelled, strict=True)]
 
 
 def _unpacked(words: Array) -> list[int]:

@@ -128,6 +128,11 @@ def test_few_states_with_too_many_choices_are_still_decided(smv):
     assert not explicit(model, "G !a", memory=0.2).holds
 
 
+def test_a_conjunction_of_many_responses(smv):
+    model = smv("MODULE main VAR x : 0..40; ASSIGN init(x) := 0; next(x) := (x + 1) mod 41;")
+    assert explicit(model, " & ".join(f"G (x = {n} -> F x = {n + 1})" for n in range(40)), timeout=60).holds
+
+
 def test_an_endless_tree_of_choices_keeps_to_the_time_limit(smv):
     model = smv("""MODULE main VAR p : unsigned word[40]; q : unsigned word[40]; INIT p = 0ud40_1 & q = p
         TRANS next(p) * next(q) != next(q) * next(p)
