@@ -6,6 +6,7 @@ import logging
 import math
 import queue
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextvars import copy_context
 from functools import partial
@@ -19,6 +20,8 @@ from riata.runtime.deadline import Deadline, clock
 Method = Callable[[str, Deadline], Outcome]
 """Runs the method with this name on the problem at hand."""
 _WATCH_SECONDS = 0.05
+_STALL_SECONDS, _STALL_FACTOR = 3.0, 5
+"""Work has stalled after so many seconds, plus this multiple of the time at which it last had news."""
 _log = logging.getLogger("riata")
 
 
@@ -86,9 +89,13 @@ class Execution:
     def _side_by_side(self, schedule: SideBySide, deadline: Deadline) -> Outcome:
         race, outcomes = _Race(), dict[int, Outcome]()
         limit, patience = deadline.within(math.inf, race.over), deadline.within(schedule.patience)
+        news = _News(limit)
         try:
             for place, member in enumerate(schedule.members):
-                race.start(place, partial(self.run, member, limit))
+                if isinstance(member, Run) and member.stands_by:
+                    race.start(place, partial(self._stand_by, member, news, limit))
+                else:
+                    race.start(place, partial(self.run, member, limit.observed(news.hear)))
             while len(outcomes) < len(schedule.members) and not deadline.expired:
                 if any(o.holds is not None for o in outcomes.values()) and (
                     0 in outcomes or patience.expired
@@ -102,6 +109,28 @@ class Execution:
         if len({outcome.holds for outcome in decided}) > 1:
             raise InternalError(f"{' and '.join(str(outcome.engine) for outcome in decided)} disagree")
         return decided[0] if decided else outcomes.get(0) or _out_of_time(deadline)
+
+    def _stand_by(self, run: Run, news: _News, deadline: Deadline) -> Outcome:
+        while not (self.attempts or news.has_stalled or deadline.expired):
+            time.sleep(_WATCH_SECONDS)
+        if self.attempts and not (run.when and run.when(self.attempts)):
+            return Outcome(None)
+        return self.run(run, deadline)
+
+
+class _News:
+    """When the progress that some work reports last changed."""
+
+    def __init__(self, stopwatch: Deadline) -> None:
+        self._stopwatch, self._activity, self._changed = stopwatch, "", 0.0
+
+    def hear(self, activity: str) -> None:
+        if activity != self._activity:
+            self._activity, self._changed = activity, self._stopwatch.elapsed
+
+    @property
+    def has_stalled(self) -> bool:
+        return self._stopwatch.elapsed > _STALL_SECONDS + _STALL_FACTOR * self._changed
 
 
 class _Race:

@@ -31,6 +31,8 @@ class Run(NamedTuple):
     """Seconds before it starts, in which another member of a `SideBySide` may make it needless."""
     when: Callable[[Sequence[Attempt]], object] | None = None
     """It is left out unless this is true of the attempts so far."""
+    stands_by: bool = False
+    """In a `SideBySide` it starts if progress stalls, or else as `when` says once another run has ended."""
 
 
 class InTurn(NamedTuple):

@@ -55,7 +55,7 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, cone, stopwatch = problem.system, cone_for(problem), Deadline()
     plan = schedule(problem, cone, options) if name == "exact" else _alone(name, problem)
-    if isinstance(plan, SideBySide) and options.bound is None:
+    if name == "exact" and isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
     execution = Execution(partial(_run, problem, cone, options))
     outcome = execution.run(plan, deadline)
@@ -110,8 +110,12 @@ def _alone(name: str, problem: SystemProblem) -> Schedule:
         return Run(name)
     if problem.logic == "LTL" and _is_long(problem):
         return InTurn([Run(_EXPLICIT_ON_GRAPH), Run(name)])
-    on_graph = Run(_EXPLICIT_ON_GRAPH, when=lambda attempts: attempts[-1].outcome.stage == TOO_MANY_CHOICES)
-    return InTurn([Run(name), on_graph])
+    on_graph = Run(
+        _EXPLICIT_ON_GRAPH,
+        when=lambda attempts: attempts[0].outcome.stage == TOO_MANY_CHOICES,
+        stands_by=True,
+    )
+    return SideBySide([Run(name), on_graph])
 
 
 def require_finite(system: System, cone: Cone) -> None:

@@ -145,6 +145,17 @@ class Deadline:
         later.seconds, later._started = seconds, self._clock.now()
         return later
 
+    def observed(self, observer: Callable[[str], None]) -> Deadline:
+        """The same deadline, whose progress goes to the observer too."""
+
+        def report(activity: str) -> None:
+            observer(activity)
+            self.report(activity)
+
+        same = copy.copy(self)
+        same._progress = report
+        return same
+
     @contextmanager
     def enforced(self) -> Iterator[None]:
         """Make this the deadline `in_force` for the calling thread and its helpers."""

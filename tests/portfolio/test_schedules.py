@@ -5,6 +5,7 @@ import pytest
 
 from riata.engines.protocol import Outcome
 from riata.errors import InternalError, LimitReached
+from riata.portfolio import execution as executing
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import InTurn, Run, SideBySide, TimeSliced
 from riata.runtime.deadline import Deadline
@@ -54,6 +55,15 @@ def test_the_first_verdict_ends_the_others():
 
     assert run(SideBySide([Run("wait"), Run("give up"), Run("refute")]), wait=wait)[0].holds is False
     assert ended.wait(30)
+
+
+def test_a_run_that_stands_by_starts_on_a_stall_or_when_its_condition_holds(monkeypatch):
+    standby = Run("prove", stands_by=True)
+    outcome, order = run(SideBySide([Run("give up"), standby]))
+    assert (outcome.reason, order) == ("too large", ["give up"])
+    assert run(SideBySide([Run("give up"), standby._replace(when=len)]))[0].holds
+    monkeypatch.setattr(executing, "_STALL_SECONDS", 0.01)
+    assert run(SideBySide([Run("stall"), standby]))[0].holds
 
 
 def test_the_first_member_is_waited_for():

@@ -7,7 +7,7 @@ import pytest
 import riata
 from riata.engines.states.space import Space
 from riata.kernels.spaces import cpu, emptiness
-from riata.portfolio import workers
+from riata.portfolio import execution, workers
 from riata.runtime.deadline import Deadline
 from scripts.gpu_checks.spaces import processes
 from tests.smv import random_models as generate
@@ -126,6 +126,16 @@ def test_few_states_with_too_many_choices_are_still_decided(smv):
     model = smv("""MODULE main IVAR i : unsigned word[32]; j : unsigned word[32]; VAR a : boolean;
         ASSIGN init(a) := FALSE; next(a) := (i + j)[31:31] = 0ub1_1;""")
     assert not explicit(model, "G !a", memory=0.2).holds
+
+
+@pytest.mark.parametrize("constraint", ["INIT", "INIT p = 0ud40_0 & q = p INVAR"])
+def test_few_states_behind_an_endless_tree_of_choices_are_still_decided(smv, monkeypatch, constraint):
+    monkeypatch.setattr(execution, "_STALL_SECONDS", 0.1)
+    model = smv(f"""MODULE main VAR p : unsigned word[40]; q : unsigned word[40];
+        {constraint} p + q = 0ud40_0 & p - q = 0ud40_0
+        TRANS next(p) + next(q) = 0ud40_0 & next(p) - next(q) = 0ud40_0
+        INVARSPEC p = q""")
+    assert explicit(model, timeout=60).holds
 
 
 def test_a_conjunction_of_many_responses(smv):
