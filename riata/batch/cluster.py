@@ -120,13 +120,18 @@ class Cluster(Executor):
         self._closed.set()
 
     def _start(self, work: Callable[[], Any], **placement: Any) -> Future[Any]:
+        """Dask's own executor raises a TypeError if a worker dies while its result is on the way."""
+
+        async def result() -> Any:
+            return await task
+
         try:
-            task: Future[Any] = self._client.get_executor(pure=False, **placement).submit(work)
+            task = self._client.submit(work, pure=False, **placement)
         except Exception:
             if self._client.status == "running":
                 raise
             raise _failure("its scheduler is gone") from None
-        return task
+        return asyncio.run_coroutine_threadsafe(result(), self._client.loop.asyncio_loop)
 
     def _is_known_to_have_gpu(self, worker: str) -> bool:
         if worker not in self._gpu_probes:

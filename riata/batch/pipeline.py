@@ -33,9 +33,9 @@ from riata.runtime.deadline import Deadline
 
 _FIRST_CHUNK = 16
 _PACE_CHUNKS = 9
-_CHUNK_LIMITS = {"cpu": (1024, 2**20), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
+_CHUNK_LIMITS = {"cpu": (2048, 2**22), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
 """Rows and characters in one chunk."""
-CHUNKS_AHEAD = {"cpu": 48, "cuda": 3}
+CHUNKS_AHEAD = {"cpu": 24, "cuda": 3}
 _MOST_GPU_CHUNKS = 16
 """Each takes up to some 300 MB while it is screened."""
 _SINGLES_AHEAD = 2048

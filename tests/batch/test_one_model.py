@@ -280,7 +280,7 @@ def test_a_search_that_is_cut_short_proves_nothing(at_any_size, monkeypatch):
 
 
 def test_on_a_gpu(in_emulator):
-    in_emulator("tests/batch/one_model_on_gpu.py")
+    in_emulator("-m", "tests.batch.one_model_on_gpu")
 
 
 def test_in_the_simulator(in_simulator):
