@@ -33,7 +33,7 @@ def run(quick: bool) -> None:
         long, short = (
             [random_problem("paper", rng, length) for _ in range(distinct)] for length in (500, 25)
         )
-        spot_long, spot_short = _spot_median(long[:300]), _spot_median(short[:1000])
+        spot_long, spot_short = _spot_median(long[:1000]), _spot_median(short[:1000])
         _compare("paper-500, engine alone on packed problems", _engine_alone(long), spot_long, 25)
         _compare("paper-500, file to file", _file_to_file(long, rows, folder)[0], spot_long, 25)
         _compare("paper-25, file to file", _file_to_file(short, rows, folder)[0], spot_short, 2)
