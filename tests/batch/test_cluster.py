@@ -95,6 +95,8 @@ def test_a_batch_ends_when_no_worker_is_left_and_can_be_resumed(
     rows = problems("paper-25") * 20
     source, results = tmp_path / "p.jsonl", tmp_path / "r.jsonl"
     source.write_text("".join(json.dumps(row) + "\n" for row in rows))
+    # With large chunks, one worker could finish the whole file while the first chunk waits on the other.
+    monkeypatch.setitem(pipeline._CHUNK_LIMITS, "cpu", (64, 2**20))
     monkeypatch.setattr(clusters, "_RESTART_SECONDS", 0.5)
     with pytest.raises(UnavailableError, match=r"every worker has died.*--resume"):
         check_file(
