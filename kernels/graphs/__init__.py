@@ -42,7 +42,7 @@ def bfs_distances(
     starts = _vertices([sources] if np.isscalar(sources) else sources, "sources", len(graph.indptr) - 1)
 
     def search(machine: Machine) -> Array:
-        return machine.download(distances(machine, machine.upload_graph(graph), machine.upload(starts)))
+        return machine.download(distances(machine, machine.upload_all(graph), machine.upload(starts)))
 
     def levels() -> float:
         depth = depth_from(graph, starts)
@@ -61,7 +61,7 @@ def strong_components(
     def search(machine: Machine) -> Array:
         if isinstance(machine, Cpu):
             return components_on_cpu(machine, graph, np.full_like(vertices, OPEN))
-        found = components_unless_acyclic(machine, machine.upload_graph(graph))
+        found = components_unless_acyclic(machine, machine.upload_all(graph))
         return vertices if found is None else machine.download(found)
 
     # Only the search for a giant component takes all cores, and it has four times the work.

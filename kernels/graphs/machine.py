@@ -9,7 +9,7 @@ import numpy as np
 
 from riata.kernels.compilation import Array
 from riata.kernels.graphs.frontier import FRESH_COUNTERS, Frontier, Traversal
-from riata.kernels.graphs.steps import NONE, Graph, Int64s, Step
+from riata.kernels.graphs.steps import NONE, Int64s, Step
 from riata.runtime.deadline import Deadline
 
 
@@ -66,8 +66,11 @@ class Machine(ABC):
         level_ends = self.empty(capacity + 1 if keep_levels else 0, np.int32)
         return Frontier(self.empty(capacity, np.int64), counters, level_ends, self.empty(0, np.int64))
 
-    def upload_graph(self, graph: Graph) -> Graph:
-        return Graph(self.upload(graph.indptr), self.upload(graph.indices))
+    def upload_all(self, arrays: Any) -> Any:
+        """A named tuple of arrays, integers and further such tuples, with each array uploaded."""
+        if hasattr(arrays, "_make"):
+            return arrays._make(map(self.upload_all, arrays))
+        return arrays if isinstance(arrays, int) else self.upload(arrays)
 
     def read(self, array: Array, index: int) -> int:
         return int(self.download(array[index : index + 1])[0])

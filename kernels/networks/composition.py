@@ -26,9 +26,12 @@ class Composition(Search):
         start = np.zeros((1, int(self.fields[-1, WORD]) + 1), np.int64)
         super().__init__(Successors(expand_composition, tables), start, keep_transitions=keep_transitions)
 
-    def local_states(self, process: int, states: Array | None = None) -> Array:
-        """Where one process is in each of `states`, or in all."""
-        field, keys = self.fields[process], self.all_keys() if states is None else self.keys_of(states)
+    def local_states(self, process: int, states: Array) -> Array:
+        """Where one process is in each of `states`."""
+        return self.field_of(process, self.keys_of(states))
+
+    def field_of(self, process: int, keys: Array) -> Array:
+        field = self.fields[process]
         return (keys[:, field[WORD]] >> field[SHIFT]) & field[MASK]
 
     def vectors(self, states: Array) -> Array:

@@ -20,7 +20,7 @@ from riata.kernels.product.acceptance import Components, nearest_entry
 from riata.kernels.product.core import build_core
 from riata.kernels.product.cycles import accepting_cycle
 from riata.kernels.product.exploration import EXPLORATION, Exploration, path_to, start_exploring
-from riata.kernels.product.layout import Product, upload_product
+from riata.kernels.product.layout import Product
 from riata.kernels.product.visited import SLOT_BYTES, Visited, hashed_bitmap, whole_bitmap
 
 FIRST_TEST = 2**15
@@ -44,7 +44,7 @@ def find_accepting_run(machine: Machine, product: Product, initial: Int32s, memo
     """
     if not product.automaton.core_states:
         return None
-    product = upload_product(machine, product)
+    product = machine.upload_all(product)
     found = _Search(machine, product, memory).run(initial)
     if found is None or len(found.cycle):
         return found

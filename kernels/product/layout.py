@@ -10,7 +10,6 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from riata.kernels.compilation import inlined
-from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.steps import Graph, Int32s, Int64s, Words, wide
 
 ALL_MARKS = 2**32 - 1
@@ -45,13 +44,6 @@ class Product(NamedTuple):
     letters: Int32s
     """The letter of each model state."""
     automaton: Automaton
-
-
-def upload_product(machine: Machine, product: Product) -> Product:
-    parts = (part if isinstance(part, int) else machine.upload(part) for part in product.automaton)
-    return Product(
-        machine.upload_graph(product.graph), machine.upload(product.letters), Automaton._make(parts)
-    )
 
 
 @inlined

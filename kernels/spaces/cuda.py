@@ -162,16 +162,10 @@ def _retrace(_: int, state: int, parents: Int32s, path: Int64s) -> None:
     path[0] = length
 
 
-def _uploaded(machine: Gpu, tables: Any) -> Any:
-    if hasattr(tables, "_make"):
-        return tables._make(_uploaded(machine, part) for part in tables)
-    return tables if isinstance(tables, int) else machine.upload(tables)
-
-
 class _Explorer:
     def __init__(self, successors: Successors, store: Store, machine: Gpu) -> None:
         self.successors, self.store, self.machine = successors, store, machine
-        self.tables = _uploaded(machine, successors.tables)
+        self.tables = machine.upload_all(successors.tables)
         self.table = machine.empty(0, np.int64)
         self.keys = machine.empty((0, store.words), np.int64)
         self.labels = self.slots = machine.empty(0, np.int32)

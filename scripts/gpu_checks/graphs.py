@@ -30,7 +30,7 @@ def _components(graph: Graph, device: str) -> Array:
 def _trimmed_backwards(graph: Graph, device: str) -> Array:
     """The vertices from which every path meets a multiple of three, or that have a successor of that kind."""
     machine = select_machine(device, 0, Deadline())
-    forward = machine.upload_graph(graph)
+    forward = machine.upload_all(graph)
     reverse = reversed_graph(machine, forward)
     awaited = machine.download(in_degrees(machine, reverse))
     awaited[::3] = 0

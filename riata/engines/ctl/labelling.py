@@ -40,7 +40,7 @@ class Labelling:
         if (formula.length // 8 + _STATE_BYTES) * model.states + 4 * len(model.indices) > memory:
             raise LimitReached(f"labelling needs more than the memory limit of {memory / 2**30:.3g} GiB")
         self._model, self._machine = model, machine
-        self._graph = machine.upload_graph(Graph(model.indptr, model.indices))
+        self._graph = machine.upload_all(Graph(model.indptr, model.indices))
         self._packed: dict[int, Array] = {}
         for number, node in enumerate(formula.nodes):
             machine.deadline.check()

@@ -39,9 +39,10 @@ def shortest_bad_prefix(
     positions: Positions, formula: Formula, options: Options, deadline: Deadline
 ) -> list[int] | None:
     """The positions of a shortest bad prefix that avoids ERROR, if there is one."""
-    letters, valuation = _letters(positions, formula)
-    if (monitor := bad_prefix_monitor(formula, valuation, deadline)) is None:
+    if (ways := ways_to_refute(formula)) is None:
         return None
+    letters, valuation = _letters(positions, formula)
+    monitor = bad_prefix_monitor(formula, ways, valuation, deadline)
     alphabet, processes = np.arange(1, len(valuation) + 1), [_spelling(positions, letters), monitor]
     search = Composition(
         [Process(lts.indptr, lts.actions, lts.targets, alphabet) for lts in processes],
@@ -58,11 +59,16 @@ def shortest_bad_prefix(
     return [state - 1 for state in states[1:]]
 
 
-def bad_prefix_monitor(formula: Formula, valuation: Array, deadline: Deadline) -> Lts | None:
-    """Its action `n + 1` is the letter whose atoms are `valuation[n]`. None if no prefix can be bad."""
+def ways_to_refute(formula: Formula) -> dict[Goal, list[Way]] | None:
+    """None if no prefix can be bad."""
     ways = _ways_of_goals(formula)
-    if not ways[formula.root, False]:
-        return None
+    return ways if ways[formula.root, False] else None
+
+
+def bad_prefix_monitor(
+    formula: Formula, ways: dict[Goal, list[Way]], valuation: Array, deadline: Deadline
+) -> Lts:
+    """Its action `n + 1` is the letter whose atoms are `valuation[n]`."""
     truth = np.zeros((formula.length, len(valuation)), np.bool_)
     for number, node in enumerate(formula.nodes):
         if node.op in CONNECTIVES:

@@ -64,17 +64,18 @@ def positions_of(
         options,
         f"the labels of {search.states:,} states",
     )
+    keys = search.all_keys()[1:]
     truth = {
-        atom: search.local_states(number)[1:] != fluent.initially
+        atom: search.field_of(number, keys) != fluent.initially
         for number, (atom, fluent) in enumerate(fluents.items(), _FIRST_FLUENT)
     }
-    last_class = search.local_states(_LAST_ACTION)[1:]
+    last_class = search.field_of(_LAST_ACTION, keys)
     for atom, actions in sets.items():
         truth[atom] = np.isin(np.arange(classes.max() + 1), classes[system.among(actions)])[last_class]
     error_atom = None
     if system.can_fail:
         error_atom = next(name for name in ("ERROR", "(ERROR)") if name not in meanings)
-        truth[error_atom] = search.local_states(_SYSTEM)[1:] == system.states
+        truth[error_atom] = search.field_of(_SYSTEM, keys) == system.states
     indptr, _, targets = search.host_transitions()
     targets -= 1
     kripke = Kripke(indptr[1:] - indptr[1], targets[indptr[1] :], targets[: indptr[1]], truth, copy=False)

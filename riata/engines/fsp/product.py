@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.engines.fsp.bad_prefixes import bad_prefix_monitor
+from riata.engines.fsp.bad_prefixes import bad_prefix_monitor, ways_to_refute
 from riata.engines.fsp.positions import action_classes
 from riata.engines.protocol import Outcome
 from riata.errors import LimitReached
@@ -77,8 +77,9 @@ class Product:
         return Outcome(path is None, path and self._run(search, path), "explicit", search.device, stage)
 
     def shortest_bad_prefix(self, deadline: Deadline) -> Run | None:
-        if (monitor := bad_prefix_monitor(self._formula, self._letters.valuation, deadline)) is None:
+        if (ways := ways_to_refute(self._formula)) is None:
             return None
+        monitor = bad_prefix_monitor(self._formula, ways, self._letters.valuation, deadline)
         moves = np.column_stack(
             [monitor.sources(), monitor.actions - 1, monitor.targets, 0 * monitor.targets]
         )
