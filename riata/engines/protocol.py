@@ -16,6 +16,8 @@ from riata.logic.unrolling import unroll_bounds
 from riata.results import Prediction
 
 if TYPE_CHECKING:
+    from riata.circuits.aig import Aig
+    from riata.circuits.evidence import Proof
     from riata.models.kripke import Kripke
     from riata.models.model import Property
     from riata.models.networks.model import NetworkModel
@@ -54,6 +56,18 @@ class SystemProblem:
 
 
 @dataclass(frozen=True)
+class CircuitProblem:
+    """The circuit has one property: a bad literal, or else a justice set. The evidence is a `Stimulus`."""
+
+    form: ClassVar[str] = "circuit"
+    aig: Aig
+
+    @property
+    def logic(self) -> str:
+        return "justice" if self.aig.justice else "bad"
+
+
+@dataclass(frozen=True)
 class NetworkProblem:
     """The evidence is a `Run`."""
 
@@ -80,3 +94,5 @@ class Outcome:
     prediction: Prediction | None = None
     warnings: Sequence[str] = ()
     details: Mapping[str, Any] = field(default_factory=dict)
+    proof: Proof | None = None
+    """From an engine for circuits. For a justice property it is about the safety problem that implies it."""

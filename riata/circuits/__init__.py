@@ -1,0 +1,1 @@
+"""Sequential circuits as and-inverter graphs, and the evidence about them."""

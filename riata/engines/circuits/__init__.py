@@ -1,0 +1,1 @@
+"""Engines for and-inverter graphs."""
