@@ -49,6 +49,8 @@ class Options:
     """Record BDD sizes by iteration."""
     bound: int | None = None
     """The depth of bounded checking."""
+    certify: bool = False
+    """Run only engines that can give a certificate, and keep it in the result."""
     fair_choice: bool = True
     """FSP: a property holds when it has probability one under random choices."""
     default_progress: bool = False
