@@ -1,4 +1,4 @@
-"""The stated limits on formulas and Kripke structures. Input past them is refused before work starts."""
+"""The stated limits on formulas, Kripke structures and circuits. Input past them is refused at once."""
 
 from riata.errors import InputError
 
@@ -8,6 +8,7 @@ UNROLLED_LENGTH = 2_000_000
 STATES = 2**31 - 2
 LABEL_CELLS = 2**32
 MODEL_TEXT_BYTES = 2**30
+CIRCUIT_NODES = 50_000_000
 DOCUMENT_DEPTH = 20
 ALIASED_VALUES = 2_000_000
 LOCATED_CHARACTERS = 5_000_000
