@@ -15,6 +15,7 @@ LOCATED_CHARACTERS = 5_000_000
 NPZ_UNPACKED_BYTES = 16 * 2**30
 NPZ_FREE_BYTES = 2**30
 NPZ_COMPRESSION_RATIO = 200
+LIFTED_LASSO_STEPS = 1_000_000
 
 
 def require_at_most(amount: int, limit: int, what: str, source: str | None = None) -> None:
