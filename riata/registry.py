@@ -32,6 +32,11 @@ ENGINES = [
     Engine("bdd backwards", "riata.engines.bdd.engine:decide_backwards", "system", _ALL, is_offered=False),
     Engine("bmc", "riata.engines.bounded.sat_unrolling:decide", "system", _ON_PATHS),
     Engine("smt", "riata.engines.bounded.smt_unrolling:decide", "system", _ON_PATHS, takes_unbounded=True),
+    Engine("bmc", "riata.engines.circuits.bmc:decide", "circuit", ("bad",)),
+    Engine("bmc", "riata.engines.circuits.bmc:find_lasso", "circuit", ("justice",)),
+    Engine(
+        "induction", "riata.engines.circuits.bmc:decide_by_induction", "circuit", ("bad",), is_offered=False
+    ),
     Engine("approximate", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("xgboost", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("gnn", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
