@@ -35,6 +35,12 @@ def read_text(path: Path, errors: str = "strict") -> str:
         return path.read_text(encoding="utf-8-sig", errors=errors)
 
 
+def read_bytes(path: Path) -> bytes:
+    with file_errors(path, "read"):
+        limits.require_at_most(path.stat().st_size, limits.MODEL_TEXT_BYTES, "bytes", str(path))
+        return path.read_bytes()
+
+
 def located(name: str | os.PathLike[str], folder: Path) -> Path:
     """The file that a row in `folder` names: beside it if there is one, or else from the working folder."""
     beside = folder / name

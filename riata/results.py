@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 
 class Verdict(StrEnum):
@@ -136,8 +136,38 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
-    """Counts over the reachable part of a model. `transitions` is None where they cannot be counted."""
+    """Counts over the reachable part of a model. `transitions` is None where they cannot be counted.
 
-    states: int
+    The others are None only in a `CircuitInfo`.
+    """
+
+    states: int | None
     transitions: int | None
-    dead_ends: int
+    dead_ends: int | None
+
+
+class CircuitSizes(NamedTuple):
+    """As a file has them. In BTOR2 an input, latch or gate is a word."""
+
+    inputs: int
+    latches: int
+    gates: int
+    bad: int
+    constraints: int
+    justice: int
+    fairness: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class CircuitInfo(ModelInfo):
+    """A circuit always has its `CircuitSizes`, even where its states are too hard to count."""
+
+    inputs: int
+    latches: int
+    gates: int
+    bad: int
+    constraints: int
+    justice: int
+    fairness: int
+    reason: str | None = None
+    """Why the states were not counted."""

@@ -22,10 +22,13 @@ from riata import api, markov
 from riata.batch import job
 from riata.batch.file_to_file import check_file
 from riata.batch.many import check_many
+from riata.circuits.aig import Aig, literals
+from riata.circuits.evidence import Stimulus
 from riata.encodings.bdd.sifting import sifted
 from riata.engines.protocol import NetworkProblem
 from riata.engines.states.space import Space
 from riata.errors import UnavailableError
+from riata.evidence import gates
 from riata.evidence.lassos import truth_on_lasso
 from riata.kernels import caching, compilation, graphs, product, spaces
 from riata.kernels.batch.lassos import record_lassos
@@ -186,6 +189,12 @@ def _learners(_: str) -> None:
     api.check(_STRUCTURE, "F G q | G F !q", engine="xgboost")  # bounds leave it open, so lassos are drawn
 
 
+def _circuit_replay(_: str) -> None:
+    wire = Aig(1, literals(), literals(), literals().reshape(0, 2))
+    inputs = np.zeros((gates.INTERPRETED_NODES, 1), np.uint8)
+    gates.simulate(wire, Stimulus(inputs[0, :0], inputs), literals([2]), Deadline())
+
+
 def _sifting(_: str) -> None:
     manager = BCDDManager(1024, 1024, 1)
     first, second = map(manager.var, manager.add_vars(2))
@@ -204,5 +213,6 @@ GROUPS = {
     "programs for a GPU": _programs,
     "state spaces of systems": _state_spaces,
     "BDD reordering": _sifting,
+    "long traces of circuits": _circuit_replay,
 }
 """All others need the first. The rest stand longest first, so that the cores finish together."""

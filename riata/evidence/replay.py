@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from riata.errors import InternalError
+from riata.models.circuits import CircuitProperty
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.results import Counterexample
@@ -20,6 +21,7 @@ def replay(
     """Raises `InternalError` unless the evidence is a run of the model that refutes the property."""
     if evidence is None:
         raise InternalError("a property was refuted with no counterexample")
-    replayer = resolve(f"riata.evidence.{_REPLAYERS[model.form]}:replay")
+    module = "circuits" if isinstance(prop, CircuitProperty) else _REPLAYERS[model.form]
+    replayer = resolve(f"riata.evidence.{module}:replay")
     counterexample: Counterexample = replayer(model, prop, evidence, options, deadline)
     return counterexample

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from riata.errors import InputError
-from riata.files import read_text, replacing
+from riata.files import read_bytes, read_text, replacing
 from riata.models.model import Model, Reading
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -27,6 +28,8 @@ class Format:
     write: str | None = None
     reads_path: bool = False
     """The reader takes the file's path in place of its text."""
+    reads_bytes: bool = False
+    """The reader takes bytes in place of text."""
     decoding_errors: str = "strict"
     """`replace` suits a language that is ASCII but for its comments."""
     companions: tuple[str, ...] = ()
@@ -49,6 +52,7 @@ FORMATS = {
         losses="smv_export:losses",
     ),
     "fsp": Format((".lts", ".fsp"), "fsp.reader:read", decoding_errors="replace"),
+    "aiger": Format((".aig", ".aag"), "aiger.reader:read", reads_bytes=True),
     "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
 }
 TEXT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.read and not entry.reads_path)
@@ -72,8 +76,7 @@ def load(
         entry = format_of(path, "read")
         if not os.path.exists(path):
             raise InputError("cannot read the file: there is no such file", str(path))
-        content = path if entry.reads_path else read_text(path, entry.decoding_errors)
-        return _read(entry, content, replace(reading, source=str(path)))
+        return _read(entry, _content(entry, path), replace(reading, source=str(path)))
     return from_value(model, reading)
 
 
@@ -84,7 +87,10 @@ def load_in_time(model: Any, options: Options, **reading: Any) -> tuple[Model, D
 
 
 def from_value(value: Any, reading: Reading | None = None) -> Model:
-    """A model from a digit string, a Kripke mapping, or `format` and `text`. It opens no file."""
+    """A model from a digit string, a Kripke mapping, or `format` and `text`. It opens no file.
+
+    A binary format may have `base64` in place of `text`.
+    """
     reading = reading or Reading()
     if isinstance(value, Model):
         return value
@@ -98,14 +104,16 @@ def from_value(value: Any, reading: Reading | None = None) -> Model:
         return from_document(value)
     if value["format"] not in TEXT_FORMATS:
         raise InputError(f"a model's format is one of {', '.join(TEXT_FORMATS)}")
-    for key, kind in (("text", str), ("target", str | None), ("main", str | None), ("states", int | None)):
+    entry = FORMATS[value["format"]]
+    body = "base64" if entry.reads_bytes and "base64" in value else "text"
+    for key, kind in ((body, str), ("target", str | None), ("main", str | None), ("states", int | None)):
         if not isinstance(value.get(key), kind) or isinstance(value.get(key), bool):
             raise InputError(f"a model's {key!r} must be {'a whole number' if key == 'states' else 'text'}")
     states, target = value.get("states", reading.states), value.get("target") or reading.target
-    text = value["text"].removeprefix("\ufeff")
+    text = value[body].removeprefix("\ufeff")
     return _read(
-        FORMATS[value["format"]],
-        text,
+        entry,
+        _decoded(text) if body == "base64" else text.encode(errors="replace") if entry.reads_bytes else text,
         Reading(source="model", states=states, target=target, main=value.get("main") or reading.main),
     )
 
@@ -149,7 +157,20 @@ def format_of(path: Path, action: str) -> Format:
     return able[path.suffix.lower()]
 
 
-def _read(entry: Format, content: str | Path, reading: Reading) -> Model:
+def _content(entry: Format, path: Path) -> str | bytes | Path:
+    if entry.reads_path:
+        return path
+    return read_bytes(path) if entry.reads_bytes else read_text(path, entry.decoding_errors)
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return base64.b64decode("".join(text.split()), validate=True)
+    except ValueError as error:
+        raise InputError(f"'base64' cannot be decoded: {error}", "model") from None
+
+
+def _read(entry: Format, content: str | bytes | Path, reading: Reading) -> Model:
     try:
         if isinstance(content, str) and not content.strip():
             raise InputError("the model is empty")

@@ -23,6 +23,8 @@ class Property:
     logic: str
     length: int
     name: str | None = None
+    alias: str | None = None
+    """Another name that picks it out, and that results do not show."""
     formula: Formula | None = None
 
 

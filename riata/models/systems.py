@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from riata.models.model import Model, Property
+from riata.results import CircuitSizes
 from riata.system.transition_system import System, state_name
 
 
@@ -31,6 +32,10 @@ class SystemModel(Model):
     @abstractmethod
     def hint(self, text: str) -> int:
         """The term of a condition on a move, for guided search."""
+
+    def sizes(self) -> CircuitSizes | None:
+        """Of a circuit. `info` gives them, and then spends little time on counting states."""
+        return None
 
     def labels(self) -> dict[str, int]:
         """Named conditions on states, which label the states when they are written out."""

@@ -6,15 +6,17 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from riata.engines.protocol import GraphProblem, NetworkProblem, Outcome, SystemProblem
+from riata.engines.protocol import CircuitProblem, GraphProblem, NetworkProblem, Outcome, SystemProblem
 from riata.errors import LimitReached
 from riata.evidence.replay import replay
 from riata.logic.formula import Formula
+from riata.models.circuits import CircuitProperty
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.portfolio import routing
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import Run
+from riata.registry import find_engine
 from riata.results import Result, Verdict
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
@@ -22,7 +24,7 @@ from riata.runtime.loading import resolve
 if TYPE_CHECKING:
     from riata.models.kripke import Kripke
 
-_PORTFOLIOS = {"graph": "graphs", "system": "systems", "network": "networks"}
+_PORTFOLIOS = {"graph": "graphs", "system": "systems", "network": "networks", "circuit": "circuits"}
 _REPLAY_SECONDS = 1.0
 """The least that a replay gets, so that a counterexample found just in time is not lost."""
 
@@ -84,8 +86,13 @@ def with_question(answer: Result, model: Model, prop: Property) -> Result:
 
 
 def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadline) -> Outcome:
-    problem: GraphProblem | SystemProblem | NetworkProblem
-    if model.form == "network":
+    problem: GraphProblem | SystemProblem | NetworkProblem | CircuitProblem
+    if isinstance(prop, CircuitProperty):
+        problem = CircuitProblem(model.circuit_for(prop))
+        needs_bdds = options.stats or options.hint or options.hints == "auto"
+        if needs_bdds if name == "exact" else not find_engine(name, problem.form, problem.logic):
+            return _solve(model, model.with_terms(prop), options, name, deadline)
+    elif model.form == "network":
         problem = NetworkProblem(model, prop)
     elif prop.formula is None:
         raise LimitReached(f"Riata does not check {prop.logic} specifications")
@@ -94,7 +101,7 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
     else:
         hints = [model.hint(text) for text in options.hint]
         problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
-    outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[model.form]}:solve")(
+    outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")(
         problem, name, options, deadline
     )
     return outcome

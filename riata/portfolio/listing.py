@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.systems import cone_for, require_finite
 from riata.portfolio.workers import call
-from riata.results import ModelInfo
+from riata.results import CircuitInfo, ModelInfo
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.system import limits
@@ -30,11 +31,23 @@ if TYPE_CHECKING:
     from riata.models.kripke import Kripke
 
 _LABELLED_VALUES = 64
+_COUNTING_SECONDS = 1.0
+_COUNTED_NODES = 2_000
 
 
 def info(model: SystemModel, options: Options, deadline: Deadline) -> ModelInfo:
-    counts: ModelInfo = _on_whole(model, "count", _naming([]), options, deadline)
-    return counts
+    """Few circuits have states that can be counted. Without a time limit, a small one gets a short try."""
+    if (sizes := model.sizes()) is None:
+        return _count(model, options, deadline)
+    is_brief, reason = options.timeout is None, "counting the states takes long; give it a --timeout to try"
+    limit = deadline.within(_COUNTING_SECONDS) if is_brief else deadline
+    if not is_brief or sizes.inputs + sizes.latches + sizes.gates <= _COUNTED_NODES:
+        try:
+            with limit.enforced():
+                return CircuitInfo(*astuple(_count(model, options, limit)), **sizes._asdict())
+        except LimitReached as reached:
+            reason = reason if is_brief and limit.expired else str(reached)
+    return CircuitInfo(None, None, None, **sizes._asdict(), reason=reason)
 
 
 def ltl_problem(
@@ -76,6 +89,11 @@ def to_kripke(model: SystemModel, options: Options, deadline: Deadline) -> Kripk
     names = [", ".join(row) for row in zip(*parts, strict=True)] or [state_name({})]
     kripke = resolve("riata.models.kripke:Kripke")  # it needs Numba, which counting does not
     return kripke.from_edges(len(names), graph.edges, graph.initial, labels, names=names)
+
+
+def _count(model: SystemModel, options: Options, deadline: Deadline) -> ModelInfo:
+    counts: ModelInfo = _on_whole(model, "count", _naming([]), options, deadline)
+    return counts
 
 
 def _naming(terms: Iterable[int]) -> Formula:

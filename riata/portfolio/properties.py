@@ -21,7 +21,7 @@ _WATCH_SECONDS = 0.1
 
 
 def name_of(prop: Property) -> str | None:
-    return prop.name or (prop.logic if prop.logic in STANDING else None)
+    return prop.name or prop.alias or (prop.logic if prop.logic in STANDING else None)
 
 
 def selected(properties: Sequence[Property], patterns: Iterable[str]) -> list[Property]:
@@ -29,6 +29,7 @@ def selected(properties: Sequence[Property], patterns: Iterable[str]) -> list[Pr
     names, chosen = [name_of(prop) for prop in properties], set[int]()
     for pattern in patterns:
         matches = [n for n, name in enumerate(names) if pattern in (name, str(n + 1))]
+        matches = matches or [n for n, prop in enumerate(properties) if pattern == prop.alias]
         matches = matches or [n for n, name in enumerate(names) if fnmatchcase(name or str(n + 1), pattern)]
         if not matches:
             known = [name for name in names if name]

@@ -64,7 +64,9 @@ def _future_formula(prop: Property) -> Formula | None:
 
 def _states_of(model: SystemModel, options: Options) -> Kripke:
     deadline = Deadline(pictures.SECONDS)
-    if (states := model.info(options, deadline).states) > pictures.MAX_EXPLORED_STATES:
+    if (states := model.info(options, deadline).states) is None:
+        raise LimitReached("the model's states could not be counted in time")
+    if states > pictures.MAX_EXPLORED_STATES:
         raise LimitReached(f"the model has {show_count(states)} reachable states")
     return model.to_kripke(options, deadline)
 

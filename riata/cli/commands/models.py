@@ -28,7 +28,7 @@ def info(
     timeout: flags.Timeout = None,
     memory: flags.Memory = DEFAULTS.memory,
 ) -> None:
-    """Count the reachable states, transitions and dead ends."""
+    """Count the reachable states, transitions and dead ends, and give the sizes of a circuit."""
     from riata import api
 
     with progress("exploring the model") as report:
@@ -36,6 +36,8 @@ def info(
         counts = asdict(
             api.info(model, device=device, timeout=timeout, memory=memory, progress=report, **reading)
         )
+    if reason := counts.pop("reason", None):
+        print(f"note: {printable(reason)}", file=sys.stderr)
     # A symbolic count may have more digits than Python writes of an integer.
     digits = {name: None if count is None else str(Decimal(count)) for name, count in counts.items()}
     if as_json:

@@ -1,0 +1,163 @@
+"""A circuit as a model. Its own properties need only the graph; terms are built for all else, on demand."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from riata.circuits.aig import Aig, literals
+from riata.circuits.evidence import Stimulus
+from riata.circuits.names import signal_literals, variable_names
+from riata.circuits.symbols import Symbols
+from riata.circuits.waveform import Waveform
+from riata.errors import InputError
+from riata.logic.formula import Formula, FormulaBuilder, Op, TermAtom, temporal_nodes
+from riata.models.circuit_system import CircuitSystem
+from riata.models.model import Property
+from riata.models.systems import SystemModel, SystemProperty
+from riata.options import Options
+from riata.results import CircuitSizes, Counterexample
+from riata.runtime.loading import resolve
+from riata.system.propositions import atom_terms, propositions, with_atom_terms
+from riata.system.terms import INPUT
+from riata.system.transition_system import System
+
+
+@dataclass(frozen=True, kw_only=True)
+class CircuitProperty(Property):
+    """A bad state, whose logic is INVAR, or a justice property, whose logic is LTL. It has no formula."""
+
+    number: int
+    """Among those of its kind, from zero."""
+    literals: tuple[int, ...]
+
+    @property
+    def is_justice(self) -> bool:
+        return self.logic == "LTL"
+
+
+class CircuitModel(SystemModel):
+    kind = "circuit"
+
+    def __init__(self, aig: Aig, symbols: Symbols | None = None) -> None:
+        self.aig, self.symbols = aig, symbols or Symbols()
+        self._built: CircuitSystem | None = None
+        self._lock = threading.RLock()
+        """Held while terms are added."""
+
+    @property
+    def system(self) -> System:  # type: ignore[override]
+        return self._as_system().system
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Of the inputs, then the latches, as traces show them."""
+        return variable_names(self.aig, self.symbols)
+
+    @cached_property
+    def signals(self) -> dict[str, int]:
+        """The literal of each name that a formula may use."""
+        return signal_literals(self.aig, self.symbols)
+
+    def sizes(self) -> CircuitSizes:
+        aig = self.aig
+        return CircuitSizes(
+            aig.inputs, *map(len, (aig.next, aig.gates, aig.bad, aig.constraints, aig.justice, aig.fairness))
+        )
+
+    def properties(self, options: Options) -> Sequence[CircuitProperty]:
+        for text in options.hint:
+            self.hint(text)
+        return self._properties
+
+    def circuit_for(self, prop: CircuitProperty) -> Aig:
+        """The circuit with this as its only property."""
+        if prop.is_justice:
+            return self.aig.with_justice(literals(prop.literals))
+        return self.aig.with_bad(*prop.literals)
+
+    def with_terms(self, prop: CircuitProperty) -> SystemProperty:
+        """The same property, about `system`."""
+        builder = FormulaBuilder()
+        with self._lock:
+            built = self._as_system()
+            terms, conditions = built.system.terms, built.terms(prop.literals)
+            if not prop.is_justice:
+                conditions = [terms.join("&", [*conditions, *built.terms(self.aig.constraints.tolist())])]
+        parts = [builder.atom(TermAtom(prop.text, term)) for term in conditions] or [builder.constant(True)]
+        if prop.is_justice:
+            parts = [builder.add(Op.ALWAYS, builder.add(Op.EVENTUALLY, part)) for part in parts]
+        formula = builder.build(builder.add(Op.NOT, builder.join(Op.AND, parts)))
+        return SystemProperty(text=prop.text, logic=prop.logic, length=prop.length, formula=formula)
+
+    def parse_property(self, text: str, options: Options) -> Property:
+        formula = self._formula(text, options.logic, "formula")
+        for atom, term in zip(formula.atoms, atom_terms(formula), strict=True):
+            if options.logic == "ctl" and self.system.terms[term].uses & INPUT:
+                raise InputError(f"CTL speaks of states, but {atom[:200]!r} depends on an input", "formula")
+        for hint in options.hint:
+            self.hint(hint)
+        return SystemProperty(text=text, logic=options.logic.upper(), length=formula.length, formula=formula)
+
+    def hint(self, text: str) -> int:
+        if any(temporal_nodes(formula := self._formula(text, "ltl", "hint"))):
+            raise InputError("a hint has no temporal operator", "hint")
+        with self._lock:
+            return propositions(formula, self.system.terms)[formula.root]
+
+    def labels(self) -> dict[str, int]:
+        """The outputs and bad states that read only the latches."""
+        with self._lock:
+            found = {name: self._as_system().term(self.signals[name]) for name in self.definitions()}
+        return {name: term for name, term in found.items() if not self.system.terms[term].uses & INPUT}
+
+    def definitions(self) -> list[str]:
+        symbols = self.symbols
+        names = [symbols.outputs.get(n, f"o{n}") for n in range(len(symbols.output_literals))]
+        names += [symbols.bad.get(n, f"b{n}") for n in range(len(self.aig.bad))]
+        return [name for name in dict.fromkeys(names) if name in self.signals]
+
+    def stimulus(self, counterexample: Counterexample) -> Stimulus:
+        """What settles the run. An input that the last step leaves open is zero."""
+        if isinstance(steps := counterexample.steps, Waveform):
+            values = steps.values
+        else:
+            rows = [step.values or {} for step in steps]
+            values = np.array([[row.get(name, False) for name in self.names] for row in rows], np.uint8)
+        return Stimulus(values[0, self.aig.inputs :], values[:, : self.aig.inputs], counterexample.loop)
+
+    @cached_property
+    def _properties(self) -> list[CircuitProperty]:
+        """Their text is what AIGER's witnesses call them."""
+        kinds = (
+            ("b", "INVAR", self.symbols.bad, self.aig.bad[:, None]),
+            ("j", "LTL", self.symbols.justice, self.aig.justice),
+        )
+        return [
+            CircuitProperty(
+                text=f"{letter}{number}",
+                alias=f"{letter}{number}",
+                logic=logic,
+                length=1,
+                name=names.get(number),
+                number=number,
+                literals=tuple(row.tolist()),
+            )
+            for letter, logic, names, rows in kinds
+            for number, row in enumerate(rows)
+        ]
+
+    def _as_system(self) -> CircuitSystem:
+        with self._lock:
+            self._built = self._built or CircuitSystem(self.aig, self.names)
+        return self._built
+
+    def _formula(self, text: str, logic: str, source: str) -> Formula:
+        parse_over = resolve("riata.models.circuit_formulas:parse_over")  # the parser needs Numba
+        formula = parse_over(self.signals, text, logic, source)
+        with self._lock:
+            return with_atom_terms(formula, self._as_system().terms(self.signals[a] for a in formula.atoms))
