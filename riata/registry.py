@@ -37,6 +37,7 @@ ENGINES = [
     Engine(
         "induction", "riata.engines.circuits.bmc:decide_by_induction", "circuit", ("bad",), is_offered=False
     ),
+    Engine("simulation", "riata.engines.circuits.simulation:decide", "circuit", ("bad",), is_offered=False),
     Engine("approximate", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("xgboost", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("gnn", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),

@@ -75,6 +75,12 @@ def stream_of(seed: int, run: int) -> np.uint64:
 
 
 @subroutine
+def random_word(stream: np.uint64, index: int) -> np.int64:
+    """64 random bits."""
+    return np.int64(_scramble(stream + np.uint64(np.int64(index)) * _GAMMA))
+
+
+@subroutine
 def draw(indptr: Array, cells: Array, bits: int, stream: np.uint64, step: int, state: int) -> int:
     """The run's state at `step`, given the one before. Before step 0 that is the sampler's last row."""
     random = np.int64(_scramble(stream + np.uint64(step) * _GAMMA) >> np.uint64(64 - bits))

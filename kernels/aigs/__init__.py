@@ -1,0 +1,1 @@
+"""Simulation of and-inverter graphs, and the search for equal nodes in them."""
