@@ -10,15 +10,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from riata.encodings.circuit import vectors
-from riata.encodings.circuit.blasting import Blaster
+from riata.encodings.circuit.blasting import Blaster, Scalar
 from riata.encodings.circuit.codes import code_of
 from riata.encodings.circuit.failures import admitted
-from riata.encodings.circuit.gates import ZERO, Bit
+from riata.encodings.circuit.gates import ONE, ZERO, Bit
 from riata.encodings.circuit.vectors import Arithmetic, Vector, resized
 from riata.system.definitions import INITIAL, INVARIANT, TRANSITION, definitions
 from riata.system.terms import subterms
 from riata.system.transition_system import System, Variable
-from riata.system.types import BOOLEAN, interval
+from riata.system.types import BOOLEAN, Type, interval
 
 INPUT, FREE, SELECTOR = range(3)
 """The kinds of choice, in the order in which they are best made."""
@@ -34,7 +34,7 @@ class Choice(NamedTuple):
     """The leaves spell a number below this."""
 
 
-class _Reader(Blaster):
+class Reader(Blaster):
     """Takes the variables' bits from elsewhere."""
 
     def __init__(self, system: System, circuit: Arithmetic, bits_of: Callable[[int, bool], Vector]) -> None:
@@ -56,10 +56,11 @@ class Moves:
         self._first_selector, self._conditions = len(system.variables), list[int]()
         found = definitions(system)
         defined = [each for layer in (found.at_start if at_start else found.in_moves) for each in layer]
-        values = [self._with_selectors(each.value) for each in defined]
-        self.before = _Reader(self._system, self.circuit, self._bits)
+        selector = Variable("selector", BOOLEAN, is_input=True)
+        values = [with_selectors(self._system, each.value, selector) for each in defined]
+        self.before = Reader(self._system, self.circuit, self._bits)
         """The values of terms on the move."""
-        after = _Reader(self._system, self.circuit, lambda number, _: self._bits(number, True))
+        after = Reader(self._system, self.circuit, lambda number, _: self._bits(number, True))
         readers = {INVARIANT: after} | ({INITIAL: after} if at_start else {TRANSITION: self.before})
         for definition, value in zip(defined, values, strict=True):
             self._later[definition.variable] = self._coded(
@@ -88,50 +89,69 @@ class Moves:
             self.choices.append(Choice(kind, number, index, size))
         else:
             self.choices += [Choice(kind, number, [leaf], 2) for leaf in reversed(index)]
-            fits = circuit.less([*index, ZERO], vectors.constant(size))
-            if kind == FREE:
-                self._conditions.append(fits)
-            else:  # a condition would make every state branch on it
-                index = [circuit.both(fits, bit) for bit in index]
+            if kind != FREE:  # a condition would make every state branch on it
+                return any_value(circuit, variable, index)
+            self._conditions.append(circuit.less([*index, ZERO], vectors.constant(size)))
         return circuit.add(index, resized(vectors.constant(least), width))
 
-    def _with_selectors(self, value: int) -> int:
-        """A term for one member of a set. Each set inside it gets an input that selects a member."""
-        terms, single = self._system.terms, dict[int, int]()
-        for number in subterms(terms, [value], enter=lambda term: term.type.is_set):
-            op, args, type, parameter, uses = terms[number]
-            operands, member = [single.get(operand, operand) for operand in args], type._replace(is_set=False)
-            if not type.is_set:
-                continue
-            if op == "..":
-                single[number] = self._selector(Variable("selector", member, True))
-            elif op == "set":
-                index = self._selector(Variable("selector", interval(0, len(args) - 1), True))
-                single[number] = terms.add("[]", (index, *operands), member, 0)
-            else:
-                single[number] = terms.add(op, operands, member, parameter, uses)
-        return single.get(value, value)
-
-    def _selector(self, variable: Variable) -> int:
-        self._system.variables.append(variable)
-        return self._system.read(len(self._system.variables) - 1)
-
     def _coded(self, reader: Blaster, number: int, term: int) -> Vector:
-        """The bits that give a variable the term's value."""
-        circuit, terms, variable = self.circuit, self._system.terms, self._system.variables[number]
-        code, value = code_of(variable), reader.value(term)
-        if variable.type == BOOLEAN:
-            return [value]
-        if not variable.admits_all(terms[term].type):
-            self._conditions.append(admitted(reader, variable, value))
-        if code.table is None:
-            return circuit.subtract(
-                resized(value, code.width), resized(vectors.constant(code.offset), code.width)
-            )
-        hits = [reader.contains(value, reader.value(terms.constant(member))) for member in code.table]
-        return [
-            circuit.any(hit for k, hit in enumerate(hits) if k >> place & 1) for place in range(code.width)
-        ]
+        self._conditions.append(fits(reader, number, term))
+        return coded(reader, number, term)
+
+
+def with_selectors(system: System, value: int, selector: Variable) -> int:
+    """A term for one member of a set. Each set inside it adds a variable like `selector` that picks one."""
+    terms, single = system.terms, dict[int, int]()
+
+    def select(type: Type) -> int:
+        system.variables.append(selector._replace(type=type))
+        return system.read(len(system.variables) - 1)
+
+    for number in subterms(terms, [value], enter=lambda term: term.type.is_set):
+        op, args, type, parameter, uses = terms[number]
+        if not type.is_set:
+            continue
+        operands, member = [single.get(operand, operand) for operand in args], type._replace(is_set=False)
+        if op == "..":
+            single[number] = select(member)
+        elif op == "set":
+            single[number] = terms.add("[]", (select(interval(0, len(args) - 1)), *operands), member, 0)
+        else:
+            single[number] = terms.add(op, operands, member, parameter, uses)
+    return single.get(value, value)
+
+
+def fits(reader: Blaster, number: int, term: int) -> int:
+    """Where the term has a value that the variable admits."""
+    variable = reader.variable(number)
+    if variable.admits_all(reader.terms[term].type):
+        return ONE
+    return admitted(reader, variable, reader.value(term))
+
+
+def coded(reader: Blaster, number: int, term: int) -> Vector:
+    """The bits that give a variable the term's value, where that fits."""
+    circuit, code, value = reader.circuit, reader.code(number), reader.value(term)
+    if reader.variable(number).type == BOOLEAN:
+        return [value]
+    if code.table is None:
+        bits, offset = resized(value, code.width), resized(vectors.constant(code.offset), code.width)
+        return circuit.subtract(bits, offset) if code.offset else bits
+    members = (
+        Scalar({m: ONE}, [ZERO], ZERO) if isinstance(m, str) else vectors.constant(m) for m in code.table
+    )
+    hits = [reader.contains(value, member) for member in members]
+    return [circuit.any(hit for k, hit in enumerate(hits) if k >> place & 1) for place in range(code.width)]
+
+
+def any_value(circuit: Arithmetic, variable: Variable, leaves: Vector) -> Vector:
+    """The bits of `chosen_value`, which is one of the variable's values whatever the leaves are."""
+    size, least = _codes(variable)
+    if size == 1 << len(leaves):
+        return leaves
+    is_listed = circuit.less([*leaves, ZERO], vectors.constant(size))
+    index = [circuit.both(is_listed, leaf) for leaf in leaves]
+    return circuit.add(index, resized(vectors.constant(least), len(leaves)))
 
 
 def _codes(variable: Variable) -> tuple[int, int]:
