@@ -1,4 +1,4 @@
-"""Terms as Z3 expressions: words are bit-vectors, and integers and reals are themselves.
+"""Terms as Z3 expressions: words are bit-vectors, and integers, reals and arrays are themselves.
 
 Symbol number k is the real k + 1/2, so that an enumeration may mix symbols with integers.
 """
@@ -8,6 +8,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import z3
@@ -15,6 +16,7 @@ import z3
 from riata.errors import LimitReached
 from riata.runtime.deadline import Deadline
 from riata.system import limits
+from riata.system.arrays import Array
 from riata.system.interpreter import wrap
 from riata.system.terms import PARTIAL, Term, subterms
 from riata.system.transition_system import Variable
@@ -26,6 +28,11 @@ _PLAIN: dict[str, Callable[..., Expression]] = {
     **{"neg": operator.neg, "!": operator.invert, "&": operator.and_, "|": operator.or_, "xor": operator.xor},
     **dict.fromkeys(["xnor", "<->"], lambda left, right: ~(left ^ right)),
     "->": lambda left, right: ~left | right,
+    **{"udiv": z3.UDiv, "urem": z3.URem, "shl": operator.lshift, "lshr": z3.LShR, "ashr": operator.rshift},
+    "word1": lambda truth: z3.If(truth, z3.BitVecVal(1, 1, truth.ctx), z3.BitVecVal(0, 1, truth.ctx)),
+    "parity": lambda word: reduce(operator.xor, [z3.Extract(k, k, word) for k in range(word.size())]) == 1,
+    "read": z3.Select,
+    "write": lambda array, index, element, enabled: z3.If(enabled, z3.Store(array, index, element), array),
     "floor": z3.ToInt,
     "count": lambda *truths: z3.Sum([z3.If(truth, 1, 0) for truth in truths]),
 }
@@ -44,6 +51,8 @@ class SmtTerms:
         type, name = self.variables[number].type, f"{number}@{time}"
         if type.kind == "word":
             return z3.BitVec(name, type.width, self.context)
+        if type.shape:
+            return z3.Array(name, *(z3.BitVecSort(width, self.context) for width in type.shape))
         return {"boolean": z3.Bool, "integer": z3.Int}.get(type.kind, z3.Real)(name, self.context)
 
     def admits(self, number: int, value: Expression) -> Expression:
@@ -62,6 +71,8 @@ class SmtTerms:
             return z3.is_true(value)
         if type.kind == "word":
             return wrap(value.as_long(), type)
+        if type.shape:
+            return _array(model, value, type)
         if not z3.is_int_value(value) and not z3.is_rational_value(value):
             raise LimitReached("the solver's trace has an irrational value, which Riata cannot replay")
         try:
@@ -112,6 +123,10 @@ class SmtTerms:
                 return self._first(self._hits(term), operands[1:], term.type)
             case "in" | "assign":
                 return self._subset(*operands)
+            case "bit":
+                return z3.Extract(term.value, term.value, operands[0]) == 1
+            case "fill":
+                return z3.K(z3.BitVecSort(term.value, self.context), operands[0])
         if op in _PLAIN:
             return _PLAIN[op](*operands)
         source = self.terms[term.args[0]].type
@@ -197,6 +212,20 @@ def satisfiable(solver: z3.Solver, assumptions: Sequence[Expression], deadline: 
             raise KeyboardInterrupt
         raise LimitReached(f"Z3 gave up: {solver.reason_unknown()}")
     return bool(answer == z3.sat)
+
+
+def _array(model: z3.ModelRef, value: Expression, type: Type) -> Array:
+    size, cells = 1 << value.domain().size(), dict[int, int]()
+    while z3.is_store(value):
+        value, index, element = value.children()
+        cells.setdefault(index.as_long(), element.as_long())
+    if z3.is_const_array(value):
+        return Array(size, value.arg(0).as_long(), cells)
+    if type.unbounded:
+        raise LimitReached("the solver's trace has an array that Riata cannot list")
+    return Array(
+        size, 0, {k: model.eval(value[k], model_completion=True).as_long() for k in range(size)} | cells
+    )
 
 
 def _matches(value: Expression, member: Any) -> Expression:

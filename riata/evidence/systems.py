@@ -12,10 +12,11 @@ from riata.errors import InternalError
 from riata.evidence.kleene import FALSE, OPEN, TRUE, Row, require_false, truth_on_path
 from riata.logic.formula import Formula, Op, applied
 from riata.models.model import Property
-from riata.models.systems import SystemModel
+from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
 from riata.results import Counterexample, Step
 from riata.runtime.deadline import Deadline
+from riata.system.arrays import columns
 from riata.system.definitions import is_total
 from riata.system.interpreter import Interpreter
 from riata.system.propositions import atom_terms
@@ -42,11 +43,13 @@ def replay(
     if judged.loop is None and prop.logic == "LTL" and (system.fairness or not is_total(system)):
         raise InternalError("a finite counterexample was not known to go on for ever")
     require_false(formula, prop.logic, word_of(system, formula, judged), judged.loop, deadline)
-    names = [variable.name for variable in system.variables]
-    plain = ([str(value) if isinstance(value, Fraction) else value for value in step] for step in shown.steps)
-    rows = (
-        {name: value for name, value in zip(names, step, strict=True) if value is not None} for step in plain
-    )
+    steps = shown.steps[:-1] if isinstance(prop, SystemProperty) and prop.ends_in_move else shown.steps
+    rows: list[dict[str, Any]] = [{} for _ in steps]
+    for variable, values in zip(system.variables, zip(*steps, strict=True), strict=True):
+        for name, column in columns(variable.name, values):
+            for row, value in zip(rows, column, strict=False):
+                if value is not None:
+                    row[name] = str(value) if isinstance(value, Fraction) else value
     return Counterexample([Step(values=row) for row in rows], shown.loop)
 
 

@@ -53,6 +53,7 @@ FORMATS = {
     ),
     "fsp": Format((".lts", ".fsp"), "fsp.reader:read", decoding_errors="replace"),
     "aiger": Format((".aig", ".aag"), "aiger.reader:read", reads_bytes=True),
+    "btor2": Format((".btor2", ".btor"), "btor2.reader:read", decoding_errors="replace"),
     "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
 }
 TEXT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.read and not entry.reads_path)

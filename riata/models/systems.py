@@ -21,6 +21,8 @@ class SystemProperty(Property):
 
     triggers: tuple[tuple[str, int], ...] = ()
     """The text and term of each `p` in `G (p -> ...)`. If it never holds, that part is vacuous."""
+    ends_in_move: bool = False
+    """Its finite counterexamples are shown without the state that their last move leads to."""
 
 
 class SystemModel(Model):

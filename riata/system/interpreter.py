@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
+from riata.system.arrays import Array
 from riata.system.terms import PARTIAL, Term, subterms
 from riata.system.transition_system import Variable, show
 from riata.system.types import Type
@@ -87,6 +88,15 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "set": lambda *parts: list(dict.fromkeys(member for part in parts for member in _members(part))),
     "in": lambda left, right: all(_contains(_members(right), value) for value in _each(_members(left))),
 }
+_TOTAL: dict[str, Callable[..., Any]] = {
+    "word1": int,
+    "parity": lambda value: value.bit_count() % 2 == 1,
+    "urem": lambda left, right: left % right if right else left,
+    "lshr": operator.rshift,
+    "read": Array.read,
+    "write": lambda array, index, element, enabled: array.write(index, element) if enabled else array,
+}
+"""With `udiv`, `shl`, `ashr`, `bit` and `fill`: SMT-LIB's operators on unsigned words and arrays of them."""
 _BITWISE: dict[str, Callable[..., int]] = {
     "!": operator.invert,
     "xnor": lambda left, right: ~(left ^ right),
@@ -146,6 +156,12 @@ class Interpreter:
         return guarded
 
     def _total_function(self, term: Term) -> Callable[..., Any]:
+        if term.op in _TOTAL:
+            return _TOTAL[term.op]
+        if term.op == "bit":
+            return lambda value: value >> term.value & 1 == 1
+        if term.op == "fill":
+            return lambda element: Array(1 << term.value, element)
         if term.op == "assign":
             return _assignment(self._variables[self._terms[term.args[0]].value], term.value)
         if term.op == "[]":
@@ -184,6 +200,12 @@ def _on_words(term: Term) -> Callable[..., int]:
     match term.op:
         case "<<" | ">>":
             return shift
+        case "udiv":
+            return lambda left, right: left // right if right else -1
+        case "shl":
+            return lambda value, amount: value << min(amount, width)
+        case "ashr":
+            return lambda value, amount: value - (value >> width - 1 << width) >> amount
         case "toword":
             return fit
         case "::":

@@ -13,6 +13,7 @@ from typing import Any
 
 from riata.errors import InternalError, LimitReached
 from riata.runtime.deadline import Deadline
+from riata.system.arrays import Array
 from riata.system.cone import Cone
 from riata.system.definitions import TRANSITION, Definition, definitions
 from riata.system.interpreter import Failure, Interpreter, choose_member
@@ -34,7 +35,9 @@ def lifted(system: System, cone: Cone, trace: Trace, deadline: Deadline) -> Trac
     found, inside = definitions(system), set(cone.variables)
     start, move = (_completion(system, layers, inside) for layers in (found.at_start, found.in_moves))
     unbounded = [
-        n for n, variable in enumerate(system.variables) if variable.type.unbounded and n not in inside
+        n
+        for n, variable in enumerate(system.variables)
+        if variable.type.is_number and variable.type.unbounded and n not in inside
     ]
     defaults = [_default(variable) for variable in system.variables]
 
@@ -101,6 +104,8 @@ def _default(variable: Variable) -> Any:
     type = variable.type
     if variable.values is not None:
         return variable.values[0]
+    if type.shape:
+        return Array(1 << type.shape[0])
     if type.kind == "boolean" or type.unbounded:
         return {"boolean": False, "real": Fraction(0)}.get(type.kind, 0)
     return min(max(0, type.low), type.high)

@@ -2,6 +2,8 @@
 
 TERMS = 3_000_000
 WORD_WIDTH = 4096
+ARRAY_BITS = 2**17
+"""The largest array that is written out in bits. A larger one is left to SMT."""
 GATES = 5_000_000
 BDD_LEVELS = 500_000
 """A third of what a worker's stack has room for."""

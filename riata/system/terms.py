@@ -1,7 +1,7 @@
 """Typed expressions as one table in which operands come before their operator and equal terms are shared.
 
-`interpreter` has the table of operators and their meaning. Names are resolved, arrays are taken apart, and
-`next` stands only on variables. A term is known by its number, and every pass is a loop over rising numbers.
+`interpreter` has the table of operators and their meaning. Names are resolved, SMV's arrays are taken apart,
+and `next` stands only on variables. A term is known by its number, and a pass is a loop over rising numbers.
 """
 
 from __future__ import annotations

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from riata.system.arrays import Array
 from riata.system.terms import INPUT, NEXT, STATE, Terms
 from riata.system.types import Type
 
@@ -24,6 +25,8 @@ class Variable(NamedTuple):
     def admits(self, value: Any) -> bool:
         if self.values is not None:
             return value in self.values
+        if self.type.shape:
+            return isinstance(value, Array)
         return self.type.kind == "boolean" or self.type.unbounded or self.type.low <= value <= self.type.high
 
     def admits_all(self, value: Type) -> bool:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from riata.system import limits
+
 
 class Type(NamedTuple):
     kind: str
-    """`boolean`, `integer`, `real`, `symbolic`, `mixed` (integers and symbols) or `word`."""
+    """`boolean`, `integer`, `real`, `symbolic`, `mixed` (integers and symbols), `word` or `array`."""
     low: int = 0
     high: int = -1
     unbounded: bool = False
@@ -16,6 +18,8 @@ class Type(NamedTuple):
     width: int = 0
     signed: bool = False
     is_set: bool = False
+    shape: tuple[int, int] | None = None
+    """The widths of an array's indices and elements, which are unsigned words."""
 
     @property
     def is_number(self) -> bool:
@@ -48,6 +52,14 @@ def word(width: int, signed: bool = False) -> Type:
     return Type("word", low, low + (1 << width) - 1, width=width, signed=signed)
 
 
+def array(index_width: int, element_width: int) -> Type:
+    """Its interval is that of all its elements as one word. If that is too wide, it counts as unbounded."""
+    bits, shape = element_width << index_width, (index_width, element_width)
+    if bits > limits.ARRAY_BITS:
+        return Type("array", unbounded=True, shape=shape)
+    return Type("array", 0, (1 << bits) - 1, shape=shape)
+
+
 def enumeration(values: Iterable[int | str]) -> Type:
     symbols = frozenset(value for value in values if isinstance(value, str))
     numbers = [value for value in values if isinstance(value, int)]
@@ -59,6 +71,8 @@ def common(members: Iterable[Type]) -> Type | None:
     """The least type that holds them all, if there is one."""
     distinct = set(members)
     kinds, is_set = {member.kind for member in distinct}, any(member.is_set for member in distinct)
+    if "array" in kinds:
+        return None
     if kinds & {"boolean", "word"}:
         elements = {member._replace(is_set=is_set) for member in distinct}
         return elements.pop() if len(elements) == 1 else None
@@ -78,8 +92,8 @@ def common(members: Iterable[Type]) -> Type | None:
 def comparable(left: Type, right: Type) -> bool:
     """Whether `=` or `in` may join them."""
     kinds = {left.kind, right.kind}
-    if "word" in kinds:
-        return (left.width, left.signed) == (right.width, right.signed)
+    if kinds & {"word", "array"}:
+        return (left.width, left.signed, left.shape) == (right.width, right.signed, right.shape)
     return len(kinds) == 1 or kinds in ({"mixed", "integer"}, {"mixed", "symbolic"}, {"real", "integer"})
 
 

@@ -1,6 +1,7 @@
 """Bit-blasting: each finite term as literals of one circuit.
 
 A Boolean is a literal. An integer or word is a signed vector just wide enough for its type's interval.
+An array is the bits of its elements, one after another, as one unsigned word.
 A symbolic value has a literal for each symbol. A set is a list of members, each with a condition.
 Where a term fails, its value here is arbitrary: `failures` says where that is.
 """
@@ -9,6 +10,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any, NamedTuple
 
 from riata.encodings.circuit import vectors
@@ -20,6 +22,8 @@ from riata.system import limits
 from riata.system.terms import Term, subterms
 from riata.system.transition_system import Variable
 from riata.system.types import BOOLEAN, Type
+
+_UNBOUNDED = {"real": "real numbers", "array": f"arrays of more than {limits.ARRAY_BITS:,} bits"}
 
 
 class Scalar(NamedTuple):
@@ -53,6 +57,8 @@ class Blaster:
     def domain(self, number: int, shifted: bool = False) -> int:
         """Where the variable's bits spell one of its values."""
         code, type, bits = self.code(number), self.variable(number).type, self.bits(number, shifted)
+        if code.table is None and type.high - type.low + 1 == 1 << code.width:
+            return ONE
         if code.table is not None:
             return self.circuit.within([*bits, ZERO], 0, len(code.table) - 1)
         return self.circuit.within(
@@ -92,7 +98,7 @@ class Blaster:
     def _blast(self, term: Term) -> Any:
         op, type, operands = term.op, term.type, [self._values[operand] for operand in term.args]
         if type.unbounded:  # it has no width, so any vector would cut it short
-            raise LimitReached(f"{'real' if type.kind == 'real' else 'unbounded'} numbers need --engine smt")
+            raise LimitReached(f"{_UNBOUNDED.get(type.kind, 'unbounded numbers')} need --engine smt")
         match op:
             case "const" if type.kind == "symbolic":
                 return Scalar({term.value: ONE}, [ZERO], ZERO)
@@ -100,6 +106,12 @@ class Blaster:
                 return int(term.value) if type == BOOLEAN else self._fit(vectors.constant(term.value), type)
             case "var" | "next":
                 return self._read(term.value, op == "next")
+            case "word1":
+                return [operands[0], ZERO]
+            case "bit":
+                return operands[0][term.value]
+            case "parity":
+                return reduce(self.circuit.differ, operands[0])
             case "..":
                 return Choices([(ONE, range(type.low, type.high + 1))])
             case "set":
@@ -220,6 +232,16 @@ class Blaster:
                 return total
             case "<<" | ">>":
                 return circuit.shift(left, right, op == "<<")
+            case "udiv" | "urem":
+                return [*circuit.divide_unsigned(left[:-1], right[:-1])[op == "urem"], ZERO]
+            case "shl" | "lshr" | "ashr":
+                return circuit.shift_by_any([*left[:-1], left[-1 - (op == "ashr")]], right, op == "shl")
+            case "fill":
+                return left[:-1] * (1 << term.value)
+            case "read":
+                return circuit.read(left[:-1], right[:-1])
+            case "write":
+                return circuit.write(left, operands[1][:-1], operands[2][:-1], operands[3])
             case "::":
                 return right[: term.value] + left
             case "[:]":

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from riata.encodings.circuit.vectors import signed_width
+from riata.system.arrays import Array
 from riata.system.transition_system import Variable
 
 
@@ -16,8 +17,14 @@ class Code(NamedTuple):
     offset: int = 0
     signed: bool = False
     table: tuple[Any, ...] | None = None
+    element: int = 0
+    """The width of an array's elements, which follow one another."""
 
     def decode(self, bits: Sequence[Any]) -> Any:
+        if self.element:
+            code, starts = Code(self.element), range(0, self.width, self.element)
+            cells = {k: code.decode(bits[start : start + self.element]) for k, start in enumerate(starts)}
+            return Array(len(cells), cells=cells)
         number = sum(1 << position for position, bit in enumerate(bits) if bit)
         if self.table is not None:
             return self.table[number]
@@ -29,6 +36,8 @@ def code_of(variable: Variable) -> Code:
     type, values = variable.type, variable.values
     if type.kind == "boolean":
         return Code(1, table=(False, True))
+    if type.shape and not type.unbounded:
+        return Code(type.high.bit_length(), element=type.shape[1])
     if values is not None and (type.kind != "integer" or len(values) <= type.high - type.low):
         return Code((len(values) - 1).bit_length(), table=values)
     width = (type.high - type.low).bit_length()

@@ -33,6 +33,8 @@ class Arithmetic(Circuit):
     """`add`, `subtract`, `multiply` and `select` take vectors of one width, and keep it."""
 
     def add(self, left: Vector, right: Vector, carry: int = ZERO) -> Vector:
+        if carry == ZERO and not any(right):
+            return left[:]
         total = []
         for a, b in zip(left, right, strict=True):
             half = self.differ(a, b)
@@ -68,6 +70,18 @@ class Arithmetic(Circuit):
             remainder = [*self.select(difference[-1], remainder[:-2], difference[:-2]), ZERO, ZERO]
         return self.negate_if(self.differ(left[-1], right[-1]), quotient), self.negate_if(left[-1], remainder)
 
+    def divide_unsigned(self, left: Vector, right: Vector) -> tuple[Vector, Vector]:
+        """On bits with no sign. As in SMT-LIB, division by zero gives all ones and leaves the dividend."""
+        quotient, remainder, too_wide = list[int](), list[int](), [ZERO]
+        for bit in right[:0:-1]:
+            too_wide.append(self.either(too_wide[-1], bit))
+        for bit in reversed(left):
+            remainder = [bit, *remainder]
+            *difference, borrow = self.subtract([*remainder, ZERO], [*right[: len(remainder)], ZERO])
+            quotient.append(self.either(borrow, too_wide.pop()) ^ 1)
+            remainder = self.select(quotient[-1], difference, remainder)
+        return quotient[::-1], remainder
+
     def select(self, condition: int, then: Vector, otherwise: Vector) -> Vector:
         return [self.choose(condition, a, b) for a, b in zip(then, otherwise, strict=True)]
 
@@ -92,3 +106,23 @@ class Arithmetic(Circuit):
             moved = ([ZERO] * step + vector)[:width] if leftwards else (vector + vector[-1:] * step)[step:]
             vector = self.select(bit, moved, vector)
         return vector
+
+    def shift_by_any(self, vector: Vector, amount: Vector, leftwards: bool) -> Vector:
+        """By an unsigned amount. The last bit of the vector is what comes in from the left."""
+        stages = (len(vector) - 2).bit_length()
+        emptied = [ZERO if leftwards else vector[-1]] * len(vector)
+        return self.select(self.any(amount[stages:]), emptied, self.shift(vector, amount[:stages], leftwards))
+
+    def read(self, cells: Vector, index: Vector) -> Vector:
+        """The cell at an unsigned index, of as many cells of one width as it can name."""
+        for bit in reversed(index):
+            half = len(cells) // 2
+            cells = self.select(bit, cells[half:], cells[:half])
+        return cells
+
+    def write(self, cells: Vector, index: Vector, element: Vector, enable: int) -> Vector:
+        hits, width = [enable], len(element)
+        for bit in index:
+            hits = [self.both(hit, side) for side in (bit ^ 1, bit) for hit in hits]
+        rows = (self.select(hit, element, cells[k * width : (k + 1) * width]) for k, hit in enumerate(hits))
+        return [bit for row in rows for bit in row]

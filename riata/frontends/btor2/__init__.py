@@ -1,0 +1,1 @@
+"""BTOR2, the word-level format of the hardware model checking competition (Niemetz and others 2018)."""
