@@ -1,0 +1,72 @@
+"""The portfolio for circuits: IC3 behind the reductions, with simulation and bounded search beside it."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, NamedTuple
+
+from riata.engines.protocol import CircuitProblem, Outcome
+from riata.errors import LimitReached
+from riata.options import Options
+from riata.portfolio import circuit_workers
+from riata.portfolio.execution import Execution
+from riata.portfolio.schedules import Run, Schedule, SideBySide
+from riata.registry import find_engine
+from riata.runtime.deadline import Deadline
+
+if TYPE_CHECKING:
+    from riata.engines.circuits.reduction import Reduction
+
+_WATCH_SECONDS = 0.05
+
+
+class _Method(NamedTuple):
+    engine: str
+    worker: str
+    """Methods that follow one another share a process, which has loaded their libraries."""
+    is_reduced: bool = False
+    """Otherwise it starts at once, on the cone of influence."""
+
+
+_METHODS = {"ic3": _Method("ic3", "ic3", is_reduced=True)}
+
+
+def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+    """With the engine of this name, or for `exact` with the schedule. A proof in the outcome is checked."""
+    plan = schedule(problem, options) if name == "exact" else Run(name)
+    return Execution(_Runner(problem, options).run).run(plan, deadline)
+
+
+def schedule(problem: CircuitProblem, options: Options) -> Schedule:
+    return SideBySide([Run("ic3"), Run("bmc")])
+
+
+class _Runner:
+    """The methods on one problem, which is reduced once for all of them."""
+
+    def __init__(self, problem: CircuitProblem, options: Options) -> None:
+        self._problem, self._options = problem, options
+        self._reduction: Reduction | None = None
+        self._reducing = threading.Lock()
+
+    def run(self, name: str, deadline: Deadline) -> Outcome:
+        problem, method = self._problem, _METHODS.get(name, _Method(name, f"{name} on circuits"))
+        if not (engine := find_engine(method.engine, "circuit", problem.logic)):
+            raise LimitReached(f"{method.engine} does not take a circuit's {problem.logic} property")
+        # Liveness engines add a monitor first, and reduce what that makes.
+        reduction = (
+            self._reduced(method.worker, deadline) if method.is_reduced and problem.logic == "bad" else None
+        )
+        return circuit_workers.run_engine(
+            method.worker, engine, problem.aig, reduction, self._options, deadline
+        )
+
+    def _reduced(self, worker: str, deadline: Deadline) -> Reduction:
+        while not self._reducing.acquire(timeout=_WATCH_SECONDS):
+            deadline.check()
+        try:
+            if self._reduction is None:
+                self._reduction = circuit_workers.reduce(worker, self._problem.aig, self._options, deadline)
+            return self._reduction
+        finally:
+            self._reducing.release()
