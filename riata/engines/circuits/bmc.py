@@ -13,6 +13,7 @@ from riata.circuits.aig import FALSE, TRUE, Aig
 from riata.circuits.evidence import Clauses, Proof, Stimulus
 from riata.engines.circuits.cells import Cell, cells
 from riata.engines.circuits.liveness_to_safety import LoopMonitor
+from riata.engines.circuits.reduction import cone
 from riata.engines.circuits.unrolling import Unrolling
 from riata.engines.protocol import CircuitProblem, Outcome
 from riata.errors import LimitReached
@@ -27,13 +28,16 @@ def decide(problem: CircuitProblem, options: Options, deadline: Deadline) -> Out
 
 
 def find_lasso(problem: CircuitProblem, options: Options, deadline: Deadline) -> Outcome:
-    loops = LoopMonitor(problem.aig, guesses_state=True)
+    influence = cone(problem.aig)
+    loops = LoopMonitor(influence.aig, guesses_state=True)
     search = PathSearch(loops.aig, cells(loops.aig), math.inf if options.bound is None else options.bound + 1)
     while not search.is_over:
         deadline.check()
         deadline.report(f"searching at depth {search.cleared}")
         if path := search.advance():
-            return Outcome(False, loops.lasso(path), stage=f"depth {len(path.inputs) - 1}")
+            return Outcome(
+                False, influence.stimulus(loops.lasso(path)), stage=f"depth {len(path.inputs) - 1}"
+            )
     raise LimitReached(f"no counterexample up to the bound of {options.bound} steps; raise --bound")
 
 
@@ -69,7 +73,7 @@ class PathSearch:
 
     def __init__(self, aig: Aig, cover: Sequence[Cell], most_steps: float) -> None:
         self._unrolling, self._most_steps = Unrolling(aig, cover, from_reset=True), most_steps
-        self._allowed = [TRUE]
+        self._bad, self._allowed = int(aig.bad[0]), [TRUE]
         """By number of steps: that so many meet the constraints."""
         self._targets: list[int] = []
         """By step: that a path ends there in a bad state."""
@@ -83,9 +87,8 @@ class PathSearch:
     def advance(self) -> Stimulus | None:
         unrolling, targets = self._unrolling, self._targets
         if len(targets) < min(self._most_steps, self.cleared + 1 + self.cleared // 8):
-            allowed, bad = unrolling.grow()
-            self._allowed.append(unrolling.all([self._allowed[-1], allowed]))
-            targets.append(unrolling.all([self._allowed[-1], bad]))
+            self._allowed.append(unrolling.all([self._allowed[-1], unrolling.grow()]))
+            targets.append(unrolling.all([self._allowed[-1], unrolling.at_last_step(self._bad)]))
             return None
         unrolling.require(self._allowed[self.cleared + 1])
         found = unrolling.solve(targets[self.cleared :], _CONFLICTS_A_SLICE)
@@ -112,7 +115,7 @@ class InductiveStep:
 
     def __init__(self, aig: Aig, cover: Sequence[Cell], most_depth: float) -> None:
         self._unrolling, self._most_depth = Unrolling(aig, cover, from_reset=False), most_depth
-        self._steps, self._bad = 0, FALSE
+        self._bad, self._steps, self._target = int(aig.bad[0]), 0, FALSE
         self.depth, self.is_proved = 1, False
 
     @property
@@ -122,11 +125,10 @@ class InductiveStep:
     def advance(self) -> None:
         unrolling = self._unrolling
         if self._steps <= self.depth:
-            unrolling.require(self._bad ^ 1)
-            allowed, self._bad = unrolling.grow()
-            unrolling.require(allowed)
-            self._steps += 1
-        elif found := unrolling.solve([self._bad], _CONFLICTS_A_SLICE):
+            unrolling.require(self._target ^ 1)
+            unrolling.require(unrolling.grow())
+            self._steps, self._target = self._steps + 1, unrolling.at_last_step(self._bad)
+        elif found := unrolling.solve([self._target], _CONFLICTS_A_SLICE):
             self.depth += 1 + int(min(self.depth // 4, max(0, self._most_depth - self.depth - 1)))
         else:
             self.is_proved = found is False

@@ -23,9 +23,9 @@ class Cell(NamedTuple):
 
 
 def cells(aig: Aig) -> list[Cell]:
-    """Operands first. They give the next states, the resets, the constraints and the bad literals."""
+    """Operands first. They give the next states, the resets, the constraints and the properties."""
     first = aig.first_gate
-    roots = np.concatenate([aig.next, aig.reset, aig.constraints, aig.bad])
+    roots = np.concatenate([aig.next, aig.reset, aig.constraints, aig.bad, aig.fairness, *aig.justice])
     readers = np.bincount(np.concatenate([aig.gates.ravel(), roots]) >> 1, minlength=aig.nodes)
     choices = _choices(aig, readers)
     merges = np.zeros(2 * aig.nodes, bool)

@@ -39,8 +39,8 @@ class Unrolling:
         self._asked: Sequence[int] = ()
         self._activation = -1
 
-    def grow(self) -> tuple[int, int]:
-        """Add a step. Return the literals that say that it meets the constraints, and that it is bad."""
+    def grow(self) -> int:
+        """Add a step. Return the literal that says that it meets the constraints."""
         aig, copies, first_input = self._aig, self._copies, len(self._signed)
         self._first_inputs.append(first_input)
         self._definitions += [()] * aig.inputs
@@ -57,7 +57,11 @@ class Unrolling:
             resets = map(copy_of, self._resets)
             conditions += [choose(a, b, b ^ 1) for a, b in zip(self._initial, resets, strict=True)]
         self._state = [*map(copy_of, aig.next.tolist())]
-        return conjoin(conditions), copies[aig.bad[0]]
+        return conjoin(conditions)
+
+    def at_last_step(self, literal: int) -> int:
+        """The copy of a latch, a next state or a property's literal."""
+        return self._copies[literal]
 
     def all(self, parts: Iterable[int]) -> int:
         operands = set(parts)
