@@ -6,8 +6,10 @@ import resource
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -20,6 +22,7 @@ PEERS = Path(os.environ.get("RIATA_PEERS", ROOT / ".peers"))
 CORPUS = os.environ.get("RIATA_CORPUS")
 """A folder of public problems."""
 PEER_BYTES = 8 * 2**30
+_POLL_SECONDS = 0.01
 RIATA = (sys.executable, "-m", "riata")
 
 # A child's peak memory starts at its parent's size, so a small process stands between them.
@@ -68,21 +71,29 @@ def run_command(command: Sequence[object], cwd: Path | None = None) -> Run:
 
 
 def run_limited(
-    command: Sequence[object], seconds: float, *, cap_memory: bool = False
+    command: Sequence[object],
+    seconds: float,
+    *,
+    cap_memory: bool = False,
+    cancel: threading.Event | None = None,
+    cwd: str | None = None,
 ) -> tuple[float, str | None]:
-    """The wall time of a program and its output, which is None if it was ended at the time limit."""
+    """The wall time of a program and its output, which is None if the time limit or `cancel` ended it."""
     start = time.perf_counter()
     streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-    with subprocess.Popen(list(map(str, command)), text=True, errors="replace", **streams) as process:
+    with subprocess.Popen(
+        list(map(str, command)), cwd=cwd, text=True, errors="replace", **streams
+    ) as process:
         try:
             if cap_memory and hasattr(resource, "prlimit"):
                 resource.prlimit(process.pid, resource.RLIMIT_AS, (PEER_BYTES, PEER_BYTES))
-            output = process.communicate(timeout=seconds)[0]
-        except subprocess.TimeoutExpired:
-            return seconds, None
+            while (left := start + seconds - time.perf_counter()) > 0 and not (cancel and cancel.is_set()):
+                with suppress(subprocess.TimeoutExpired):
+                    output = process.communicate(timeout=min(left, _POLL_SECONDS) if cancel else left)[0]
+                    return time.perf_counter() - start, output
         finally:
             process.kill()
-    return time.perf_counter() - start, output
+    return seconds, None
 
 
 def best_run(command: Sequence[object], cwd: Path | None = None, repeats: int = 3) -> Run:
