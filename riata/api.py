@@ -52,12 +52,9 @@ def check_all(
     `property` picks some of them by name, by number from one, or with a glob.
     """
     settings, reading = _split(options)
-    patterns = [property] if isinstance(property, str | int) else property
     texts = _texts(formulas)
     try:
-        loaded, asked, spent = read_questions(
-            model, texts, settings, None if patterns is None else list(map(str, patterns)), **reading
-        )
+        loaded, asked, spent = read_questions(model, texts, settings, _patterns(property), **reading)
     except LimitReached as limit:
         return unread(texts, settings, limit)
     results = dict(filter(None, check_each(loaded, asked, settings, spent)))
@@ -72,24 +69,51 @@ def info(model: Any, **options: Any) -> ModelInfo:
         return loaded.info(settings, deadline)
 
 
-def convert(model: Any, path: str | os.PathLike[str], **options: Any) -> None:
-    """Write the model in the format that the path's extension names. What that loses is a `UserWarning`."""
-    for loss in write_converted(model, Path(path), **options):
+def convert(
+    model: Any,
+    path: str | os.PathLike[str],
+    formulas: Iterable[str | Formula] | None = None,
+    *,
+    property: str | int | Iterable[str | int] | None = None,
+    **options: Any,
+) -> None:
+    """Write the model in the format that the path's extension names. What that loses is a `UserWarning`.
+
+    AIGER also takes properties, which `formulas` and `property` choose as in `check_all`.
+    """
+    for loss in write_converted(model, Path(path), _texts(formulas), _patterns(property), **options):
         warnings.warn(loss, stacklevel=2)
 
 
-def write_converted(model: Any, path: Path, **options: Any) -> list[str]:
+def write_converted(
+    model: Any,
+    path: Path,
+    formulas: Sequence[str] | None = None,
+    patterns: list[str] | None = None,
+    **options: Any,
+) -> list[str]:
     """`convert`, which returns what was lost."""
     settings, reading = _split(options)
-    save = formats.writer(path)
+    save, is_chosen = formats.writer(path), formulas is not None or patterns is not None
+    writes_circuit = formats.format_of(path, "write").writes_circuit
+    if is_chosen and not writes_circuit:
+        raise InputError("only AIGER (.aig, .aag) takes a choice of properties", str(path))
     loaded, deadline = formats.load_in_time(model, settings, **reading)
+    if writes_circuit:
+        asked = properties(loaded, formulas, settings, patterns) if is_chosen else None
+        with deadline.enforced():
+            written, lost = resolve("riata.portfolio.model_as_circuit:converted")(
+                loaded, asked, settings, deadline
+            )
+    else:
+        with deadline.enforced():
+            written = loaded.to_kripke(settings, deadline)
+        lost = resolve("riata.frontends.losses:losses")(loaded, written, path, settings)
+    if (lost or is_chosen) and formats.is_path(model) and is_same_file(path, model):
+        loss = lost[0] if lost else "only the chosen properties would stay"
+        raise InputError(f"the output would overwrite the model, and {loss}", str(path))
     with deadline.enforced():
-        kripke = loaded.to_kripke(settings, deadline)
-    lost: list[str] = resolve("riata.frontends.losses:losses")(loaded, kripke, path, settings)
-    if lost and formats.is_path(model) and is_same_file(path, model):
-        raise InputError(f"the output would overwrite the model, and {lost[0]}", str(path))
-    with deadline.enforced():
-        save(kripke, deadline)
+        save(written, deadline)
     return lost
 
 
@@ -178,6 +202,12 @@ def _split(keywords: dict[str, Any]) -> tuple[Options, dict[str, Any]]:
     """The options of the check, and the keywords for `load`."""
     reading = {name: keywords.pop(name, None) for name in ("states", "target", "main")}
     return Options(**keywords), reading
+
+
+def _patterns(property: str | int | Iterable[str | int] | None) -> list[str] | None:
+    if property is None:
+        return None
+    return [str(property)] if isinstance(property, str | int) else list(map(str, property))
 
 
 def _texts(formulas: Iterable[str | Formula] | None) -> list[str] | None:

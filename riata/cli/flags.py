@@ -15,6 +15,12 @@ ModelArgument = Annotated[
     str,
     typer.Argument(metavar="MODEL", help="A .json, .yaml, .npz, .smv, .lts or .tra file, or a digit string."),
 ]
+Patterns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--property", metavar="NAME", help="Only those with this name, number or glob; may be repeated."
+    ),
+]
 Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINE_NAMES)}.")]
 Logic = Annotated[str, typer.Option(metavar="ltl|ctl", help="The logic of the formulas given.")]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where kernels run; auto picks by size.")]

@@ -9,6 +9,7 @@ from riata.errors import LimitReached
 from riata.system.transition_system import Variable, describe_state, show_count
 
 NO_FAIR_PATH = "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
+NO_CERTIFICATE = "only a property that is a bad state of the model's circuit has a certificate"
 NO_INITIAL_STATE = "the model has no initial state, so every specification holds vacuously"
 NOT_LINEAR = "this CTL formula is not one about single paths; use --engine bdd"
 TOO_MANY_CHOICES = "too many choices"

@@ -53,6 +53,8 @@ class SystemProblem:
     """What an engine keeps for the next problem on the same system."""
     shared: dict[str, Any] = field(default_factory=dict)
     """The same, among all cones of influence of one model."""
+    is_hardware: bool = False
+    """The model came as a circuit, so the engines for circuits go first."""
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class Format:
     """The reader takes the file's path in place of its text."""
     reads_bytes: bool = False
     """The reader takes bytes in place of text."""
+    writes_circuit: bool = False
+    """The writer takes a `CircuitModel` in place of a Kripke structure."""
     decoding_errors: str = "strict"
     """`replace` suits a language that is ASCII but for its comments."""
     companions: tuple[str, ...] = ()
@@ -52,7 +54,9 @@ FORMATS = {
         losses="smv_export:losses",
     ),
     "fsp": Format((".lts", ".fsp"), "fsp.reader:read", decoding_errors="replace"),
-    "aiger": Format((".aig", ".aag"), "aiger.reader:read", reads_bytes=True),
+    "aiger": Format(
+        (".aig", ".aag"), "aiger.reader:read", "aiger.writer:write", reads_bytes=True, writes_circuit=True
+    ),
     "btor2": Format((".btor2", ".btor"), "btor2.reader:read", decoding_errors="replace"),
     "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
 }
@@ -133,7 +137,7 @@ def files_of(path: Path) -> list[Path]:
 
 
 def writer(path: Path) -> Any:
-    """The function that saves a Kripke structure at `path`, whole or not at all."""
+    """The function that saves a Kripke structure or a circuit at `path`, whole or not at all."""
     write = resolve(f"riata.frontends.{format_of(path, 'write').write}")
 
     def write_unless_late(model: Model, scratch: Path, deadline: Deadline) -> None:

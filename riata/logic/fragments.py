@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from riata.logic.conjuncts import conjuncts
 from riata.logic.formula import QUANTIFIERS, Formula, FormulaBuilder, Op, applied, temporal_nodes
 from riata.logic.polarity import Signed, is_conjunction, polarities, signed_operands
+from riata.logic.unrolling import unroll_bounds
 
 _DISTRIBUTING = {(op, True): op for op in (Op.NEXT, Op.ALWAYS, Op.BOUNDED_ALWAYS)}
 _DISTRIBUTING |= {(Op.NEXT, False): Op.NEXT, (Op.EVENTUALLY, False): Op.ALWAYS}
@@ -32,6 +34,33 @@ def as_ltl(formula: Formula, logic: str) -> Formula | None:
     if logic == "CTL":
         return ctl_as_ltl(formula)
     return applied(Op.ALWAYS, formula) if logic == "INVAR" else formula
+
+
+def is_linear(formula: Formula, logic: str) -> bool:
+    """Whether an engine that looks at single paths can decide it."""
+    return logic != "CTL" or is_true_by_form(formula) or ctl_as_ltl(unroll_bounds(formula)) is not None
+
+
+def without_fairness(formula: Formula) -> tuple[list[Formula], Formula]:
+    """Read LTL as `G F p & G F q & ... -> rest`. Returns the propositions and the rest."""
+    recurring, others, builder = [], [], FormulaBuilder()
+    for part in conjuncts(formula.negated()):
+        if (condition := _recurring(part)) is not None:
+            recurring.append(condition)
+        else:
+            others.append(builder.include(part))
+    return recurring, builder.build(builder.join(Op.AND, others)).negated() if recurring else formula
+
+
+def _recurring(formula: Formula) -> Formula | None:
+    """The proposition `p` in `G F p`, or `!p` in `G !G p`."""
+    if (inner := under_always(formula)) is None:
+        return None
+    is_negated = formula.nodes[inner].op is Op.NOT
+    node = formula.nodes[formula.nodes[inner].left if is_negated else inner]
+    if node.op is not (Op.ALWAYS if is_negated else Op.EVENTUALLY) or temporal_nodes(formula)[node.left]:
+        return None
+    return formula.subformula(node.left).negated() if is_negated else formula.subformula(node.left)
 
 
 def ctl_as_ltl(formula: Formula) -> Formula | None:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from riata.engines.protocol import CircuitProblem, GraphProblem, NetworkProblem, Outcome, SystemProblem
-from riata.errors import LimitReached
+from riata.errors import InternalError, LimitReached
 from riata.evidence.replay import replay
 from riata.logic.formula import Formula
 from riata.models.circuits import CircuitProperty
@@ -92,6 +92,8 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
         needs_bdds = options.stats or options.hint or options.hints == "auto"
         if needs_bdds if name == "exact" else not find_engine(name, problem.form, problem.logic):
             return _solve(model, model.with_terms(prop), options, name, deadline)
+    elif options.certify and model.form != "system":
+        return _certified(model, prop, options, name, deadline)
     elif model.form == "network":
         problem = NetworkProblem(model, prop)
     elif prop.formula is None:
@@ -101,7 +103,18 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
     else:
         hints = [model.hint(text) for text in options.hint]
         problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
+        problem = replace(problem, is_hardware=model.kind in ("btor2", "circuit"))
     outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")(
         problem, name, options, deadline
     )
+    return outcome
+
+
+def _certified(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:
+    """A model that lists its states has engines of its own for a counterexample."""
+    outcome: Outcome = resolve("riata.portfolio.model_as_circuit:solve")(model, prop, name, options, deadline)
+    if outcome.holds is False:
+        outcome = _solve(model, prop, replace(options, certify=False), "exact", deadline)
+        if outcome.holds:
+            raise InternalError(f"{outcome.engine} and the engines for circuits disagree")
     return outcome

@@ -62,7 +62,7 @@ class Execution:
         limit = deadline
         if run.at_least > seconds or run.seconds < math.inf or run.fraction < 1:
             limit = deadline.renewed(max(seconds, run.at_least))
-        token = cores.weight.set(run.weight)
+        token = cores.weight.set(cores.weight.get() * run.weight)
         try:
             limit.sleep(run.delay)
             with limit.enforced():

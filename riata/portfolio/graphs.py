@@ -21,7 +21,7 @@ from riata.logic.formula import TEMPORAL, Op
 from riata.options import Options
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import Run, TimeSliced
-from riata.registry import ENGINES, find_engine
+from riata.registry import ENGINES, find_engine, form_of
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 
@@ -46,7 +46,7 @@ def solve(problem: GraphProblem, name: str, options: Options, deadline: Deadline
         named = options if engine.is_exact else replace(options, engine=name)  # learners share a function
         outcome: Outcome = resolve(engine.function)(problem, named, deadline)
         return replace(outcome, engine=outcome.engine or name)
-    if find_engine(name, "system", problem.logic):
+    if find_engine(name, "system", problem.logic) or form_of(name) == "circuit":
         return resolve("riata.portfolio.graph_as_system:solve")(problem, name, options, deadline)
     able = ", ".join(
         engine.name for engine in ENGINES if engine.is_offered and problem.logic in engine.logics

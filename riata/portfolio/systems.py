@@ -1,11 +1,13 @@
 """The portfolio for transition systems. Every engine gets the property's cone of influence.
 
-BDDs are the rule, with bounded search, backward BDDs and explicit search beside them. Unbounded types need
-SMT. A long LTL formula costs a state bit for each operator, so on a small model engines for graphs go first.
+BDDs are the rule, with bounded search, IC3, backward BDDs and explicit search beside them. Unbounded types
+need SMT, and hardware goes to the schedule for circuits. A long LTL formula costs a state bit for each
+operator, so on a small model engines for graphs go first.
 """
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -14,7 +16,7 @@ from riata.engines.protocol import Outcome, SystemProblem
 from riata.errors import LimitReached
 from riata.logic.conjuncts import conjuncts
 from riata.logic.formula import TEMPORAL
-from riata.logic.fragments import ctl_as_ltl, is_true_by_form
+from riata.logic.fragments import is_linear
 from riata.logic.unrolling import unroll_bounds
 from riata.options import Options
 from riata.portfolio.execution import Execution
@@ -23,7 +25,7 @@ from riata.portfolio.workers import call, run_engine
 from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
-from riata.system.cone import Cone, cone_of, is_finite
+from riata.system.cone import Cone, cone_of, is_finite, whole
 from riata.system.definitions import is_total
 from riata.system.lifting import lifted
 from riata.system.propositions import atom_terms
@@ -31,11 +33,15 @@ from riata.system.transition_system import System, describe_state
 
 ON_GRAPH = "on the graph"
 """The method that writes the states out, and runs the schedule for graphs."""
+ON_CIRCUIT = "on the circuit"
+"""The method that runs the schedule for circuits."""
+_AS_CIRCUIT = "riata.portfolio.system_as_circuit"
 _EXPLICIT_ON_GRAPH = "explicit on the graph"
 _ON_GRAPH_WITH = {ON_GRAPH: "exact", _EXPLICIT_ON_GRAPH: "explicit"}
 _LONG_FORMULA = 14
 """Temporal operators in one conjunct."""
 _SIDE_WEIGHT = 0.25
+_IC3_WEIGHT = 0.5
 _SIDE_SECONDS = 60.0
 """For a method that might go on for ever after the BDDs have given up."""
 _BMC_BOUND = 200
@@ -48,23 +54,24 @@ _FINDS_WARNINGS = {
     "explicit": "riata.engines.states.engine:find_warnings",
 }
 _LEAST_WARNING_SECONDS = 1.0
-"""Warnings get as long as the verdict took, or this."""
+"""Warnings get as long as the verdict took, or this. After IC3 they get just this."""
 
 
 def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
-    system, cone, stopwatch = problem.system, cone_for(problem), Deadline()
+    system, stopwatch = problem.system, Deadline()
+    cone = whole(system) if options.certify else cone_for(problem)
     plan = schedule(problem, cone, options) if name == "exact" else _alone(name, problem)
     if name == "exact" and isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
     execution = Execution(partial(_run, problem, cone, options))
     outcome = execution.run(plan, deadline)
     if outcome.holds is not None and _wants_warnings(problem, cone, name, outcome):
-        limit = deadline.within(max(_LEAST_WARNING_SECONDS, stopwatch.elapsed))
-        is_explicit = any(
-            each.method == "explicit" and each.outcome is outcome for each in execution.attempts
-        )
-        found = _warnings("explicit" if is_explicit else "bdd", problem, cone, outcome, options, limit)
+        method = next((each.method for each in execution.attempts if each.outcome is outcome), name)
+        seconds = _LEAST_WARNING_SECONDS
+        if not _takes_circuit(method, problem, options):
+            seconds = max(seconds, stopwatch.elapsed)
+        found = _warnings(method, problem, outcome, options, seconds, deadline)
         outcome = replace(outcome, warnings=[*outcome.warnings, *found])
     if outcome.evidence is None:
         return outcome
@@ -85,6 +92,8 @@ def cone_for(problem: SystemProblem) -> Cone:
 
 def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
     system = problem.system
+    if options.certify:
+        return Run(ON_CIRCUIT)
     if not is_finite(system, cone, _roots(problem)):
         return Run("smt")
     if options.stats:
@@ -94,7 +103,10 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
     others = [Run("bmc", _SIDE_SECONDS, weight=_SIDE_WEIGHT)] * _is_linear(problem)
     if is_guided:
         return SideBySide([first, *others], _PATIENCE_SECONDS)
+    if problem.is_hardware and _is_linear(problem):
+        return InTurn([Run(ON_CIRCUIT), Run("smt")])
     others.append(Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_SIDE_DELAY_SECONDS))
+    others += [Run("ic3", weight=_IC3_WEIGHT, delay=_SIDE_DELAY_SECONDS)] * _is_linear(problem)
     if problem.logic == "LTL" and _is_long(problem):
         first = InTurn([Run(ON_GRAPH), first])
     elif _is_linear(problem) and options.device == "cuda":
@@ -127,6 +139,12 @@ def require_finite(system: System, cone: Cone) -> None:
 
 
 def _run(problem: SystemProblem, cone: Cone, options: Options, name: str, deadline: Deadline) -> Outcome:
+    if _takes_circuit(name, problem, options):
+        require_finite(problem.system, cone)
+        engine_name = "exact" if name == ON_CIRCUIT else name
+        if options.certify:
+            return resolve(f"{_AS_CIRCUIT}:solve_whole")(problem, engine_name, options, deadline)
+        return resolve(f"{_AS_CIRCUIT}:solve")(problem, cone, engine_name, options, deadline)
     if not find_engine(name, "system", "LTL"):
         require_finite(problem.system, cone)
         on_graph = resolve("riata.portfolio.system_as_graph:solve")
@@ -139,9 +157,16 @@ def _run(problem: SystemProblem, cone: Cone, options: Options, name: str, deadli
     return run_engine(engine, problem, cone, options, deadline)
 
 
+def _takes_circuit(name: str, problem: SystemProblem, options: Options) -> bool:
+    if name == ON_CIRCUIT or options.certify:
+        return True
+    is_for_systems = find_engine(name, "system", "LTL") and not problem.is_hardware
+    return bool(find_engine(name, "circuit", "bad")) and not is_for_systems
+
+
 def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outcome) -> bool:
     """Bounded search finds no dead ends or unfair states, but has the other warnings itself."""
-    if name == "bmc" or outcome.engine == "smt":
+    if name == "bmc" or outcome.engine == "smt" or (problem.is_hardware and outcome.engine != "bdd"):
         return False
     if not is_total(problem.system):
         return bool(outcome.holds) or problem.logic != "INVAR"
@@ -149,14 +174,23 @@ def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outc
 
 
 def _warnings(
-    engine: str, problem: SystemProblem, cone: Cone, outcome: Outcome, options: Options, limit: Deadline
+    method: str,
+    problem: SystemProblem,
+    outcome: Outcome,
+    options: Options,
+    seconds: float,
+    deadline: Deadline,
 ) -> list[str]:
-    try:
+    engine, cone, found = method if method in _FINDS_WARNINGS else "bdd", cone_for(problem), list[str]()
+    with suppress(LimitReached):
+        limit = deadline.within(seconds)
         return call(engine, _FINDS_WARNINGS[engine], problem, cone, options, limit, outcome.holds)
-    except LimitReached:
-        return [UNSEARCHED] * bool(
-            outcome.holds and problem.logic != "INVAR" and not is_total(problem.system)
-        )
+    if outcome.holds and _takes_circuit(method, problem, options):
+        with suppress(LimitReached):
+            plain, limit = replace(options, certify=False), deadline.within(seconds)
+            found.extend(resolve(f"{_AS_CIRCUIT}:vacuity_warnings")(problem, cone, plain, limit))
+    is_open = outcome.holds and problem.logic != "INVAR" and not is_total(problem.system)
+    return [*found, *[UNSEARCHED] * bool(is_open)]
 
 
 def _roots(problem: SystemProblem) -> list[int]:
@@ -164,10 +198,7 @@ def _roots(problem: SystemProblem) -> list[int]:
 
 
 def _is_linear(problem: SystemProblem) -> bool:
-    formula = problem.formula
-    return (
-        problem.logic != "CTL" or is_true_by_form(formula) or ctl_as_ltl(unroll_bounds(formula)) is not None
-    )
+    return is_linear(problem.formula, problem.logic)
 
 
 def _is_long(problem: SystemProblem) -> bool:

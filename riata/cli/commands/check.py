@@ -25,12 +25,7 @@ def check(
     formulas: Annotated[
         list[str] | None, typer.Option("--formula", "-f", help="A formula to check; may be repeated.")
     ] = None,
-    patterns: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--property", metavar="NAME", help="Only those with this name, number or glob; may be repeated."
-        ),
-    ] = None,
+    patterns: flags.Patterns = None,
     as_json: flags.Json = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")] = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="The cores to use; all if not given.")] = None,

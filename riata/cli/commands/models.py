@@ -50,7 +50,15 @@ def info(
 @commands.command()
 def convert(
     model: flags.ModelArgument,
-    output: Annotated[Path, typer.Argument(metavar="OUT", help="A .json, .yaml, .npz, .dot or .smv file.")],
+    output: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A .json, .yaml, .npz, .dot, .smv, .aig or .aag file.")
+    ],
+    formulas: Annotated[
+        list[str] | None, typer.Option("--formula", "-f", help="AIGER: a formula to write; may be repeated.")
+    ] = None,
+    patterns: flags.Patterns = None,
+    logic: flags.Logic = DEFAULTS.logic,
+    fair_choice: flags.FairChoice = True,
     states: flags.States = None,
     target: flags.Target = None,
     main: flags.Main = None,
@@ -62,8 +70,9 @@ def convert(
 
     with progress("converting the model") as report:
         reading = {"states": states, "target": target, "main": main}
+        options = {"logic": logic.lower(), "fair_choice": fair_choice, "timeout": timeout, "memory": memory}
         losses = api.write_converted(
-            model, output, timeout=timeout, memory=memory, progress=report, **reading
+            model, output, formulas or None, patterns or None, progress=report, **options, **reading
         )
     for loss in losses:
         print(f"warning: {printable(loss)}", file=sys.stderr)

@@ -99,19 +99,26 @@ class Moves:
         return coded(reader, number, term)
 
 
-def with_selectors(system: System, value: int, selector: Variable) -> int:
-    """A term for one member of a set. Each set inside it adds a variable like `selector` that picks one."""
+def with_selectors(system: System, value: int, selector: Variable, shared: bool = False) -> int:
+    """A term for one member of a set. Each set inside it adds a variable like `selector` that picks one.
+
+    Sets of one height never lie inside each other, so only one counts at a time, and it may be `shared`.
+    """
     terms, single = system.terms, dict[int, int]()
+    heights, selectors = dict[int, int](), dict[tuple[int, Type], int]()
 
     def select(type: Type) -> int:
-        system.variables.append(selector._replace(type=type))
-        return system.read(len(system.variables) - 1)
+        if (key := (heights[number] if shared else number, type)) not in selectors:
+            system.variables.append(selector._replace(type=type))
+            selectors[key] = system.read(len(system.variables) - 1)
+        return selectors[key]
 
     for number in subterms(terms, [value], enter=lambda term: term.type.is_set):
         op, args, type, parameter, uses = terms[number]
         if not type.is_set:
             continue
         operands, member = [single.get(operand, operand) for operand in args], type._replace(is_set=False)
+        heights[number] = 1 + max((heights.get(operand, 0) for operand in args), default=0)
         if op == "..":
             single[number] = select(member)
         elif op == "set":

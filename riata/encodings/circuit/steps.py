@@ -54,7 +54,9 @@ class Step:
     def _single_valued(self, definition: Definition) -> Definition:
         name, is_move = self._system.variables[definition.variable].name, definition.kind == TRANSITION
         selector = Variable(f"choice({name})", BOOLEAN, is_input=is_move)
-        return definition._replace(value=with_selectors(self._system, definition.value, selector))
+        return definition._replace(
+            value=with_selectors(self._system, definition.value, selector, shared=True)
+        )
 
     def _read_ahead(self, defined: Sequence[Definition], watched: Iterable[int]) -> set[int]:
         """The variables whose next values are read, if only through wires."""

@@ -8,7 +8,8 @@ from riata.engines.fsp.exploration import forget_search, shared_search, state_sp
 from riata.engines.fsp.positions import positions_of
 from riata.errors import LimitReached
 from riata.kernels.networks.tables import TAU
-from riata.logic.formula import Formula
+from riata.kernels.spaces.successors import ERROR
+from riata.logic.formula import Formula, FormulaBuilder, Op
 from riata.logic.polarity import is_safety
 from riata.models.kripke import Kripke
 from riata.models.model import Property
@@ -57,3 +58,28 @@ def ltl_problem(
     if system.can_fail:
         raise LimitReached("plain LTL cannot say this where ERROR is reachable; use the exact engine")
     return positions_of(system, prop.meanings, options, deadline).kripke, prop.formula
+
+
+def as_ltl(
+    model: NetworkModel, prop: Property, options: Options, deadline: Deadline
+) -> tuple[Kripke, Formula] | str:
+    """`ltl_problem` for deadlock and safety too, or else the reason why the property has no such form."""
+    system, search = state_space(model, options, deadline)
+    if isinstance(prop, Assertion):
+        if system.can_fail:
+            return "ERROR is reachable, and an assert speaks only of the runs that avoid it"
+        if options.fair_choice and not is_safety(prop.formula):
+            return "plain LTL cannot say this under fair choice; turn that off with --no-fair-choice"
+        return ltl_problem(model, prop, options, deadline)
+    if prop.logic == "progress":
+        return "progress speaks of terminal sets of states, not of single paths"
+    if (key := (as_ltl, options.device)) not in model.kept:
+        dead_ends, error = system.dead_ends(), system.states
+        labels = {"deadlock": np.zeros(error + 1, np.bool_), "safety": np.arange(error + 1) == error}
+        labels["deadlock"][dead_ends] = ~model.network(options, deadline).at_end(search, dead_ends)
+        targets = np.where(system.targets == ERROR, error, system.targets)
+        model.kept[key] = Kripke(np.append(system.indptr, len(targets)), targets, [0], labels)
+    builder = FormulaBuilder()
+    return model.kept[key], builder.build(
+        builder.add(Op.ALWAYS, builder.add(Op.NOT, builder.atom(prop.logic)))
+    )

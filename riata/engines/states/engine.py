@@ -8,11 +8,10 @@ from typing import Any, NamedTuple
 
 from riata.engines import notices
 from riata.engines.protocol import Outcome, SystemProblem
-from riata.engines.questions import question_of
+from riata.engines.questions import never, question_of
 from riata.engines.states.observers import on_states
 from riata.engines.states.space import Space
 from riata.kernels.spaces.store import TooManyChoices
-from riata.logic.formula import FormulaBuilder, Op, TermAtom
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.system.definitions import is_total
@@ -96,8 +95,4 @@ def _note_dead_ends(problem: SystemProblem, complete: Space) -> None:
 
 def _never(problem: SystemProblem, term: int, options: Options, deadline: Deadline) -> bool:
     """Whether the term is false on all paths that the problem's logic counts."""
-    builder = FormulaBuilder()
-    root = builder.add(Op.NOT, builder.atom(TermAtom("", term)))
-    root = root if problem.logic == "INVAR" else builder.add(Op.ALWAYS, root)
-    root = builder.add(Op.ALL_PATHS, root) if problem.logic == "CTL" else root
-    return _violation(replace(problem, formula=builder.build(root)), options, deadline)[1] is None
+    return _violation(replace(problem, formula=never(term, problem.logic)), options, deadline)[1] is None

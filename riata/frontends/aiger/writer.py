@@ -3,11 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from riata.circuits.aig import Aig, Literals, literals
 from riata.circuits.symbols import KINDS, Symbols
+
+if TYPE_CHECKING:
+    from riata.models.circuits import CircuitModel
+
+
+def write(model: CircuitModel, path: Path) -> None:
+    is_binary = path.suffix.lower() == ".aig"
+    path.write_bytes(serialise(model.aig, model.symbols, is_binary, model.symbols.comments))
 
 
 def serialise(
