@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from riata.encodings.circuit.gates import Bit
 from riata.encodings.circuit.moves import Reader, any_value, coded, fits, with_selectors
-from riata.encodings.circuit.vectors import Arithmetic, Vector
+from riata.encodings.circuit.vectors import AndArithmetic, Vector
 from riata.system.definitions import INITIAL, INVARIANT, TRANSITION, Definition, definitions
 from riata.system.terms import NEXT, subterms
 from riata.system.transition_system import System, Variable
@@ -22,7 +22,7 @@ class Step:
     """One state, and the move that leaves it. `watched` are the other terms that `now` will be asked for."""
 
     def __init__(self, system: System, watched: Iterable[int]) -> None:
-        self.circuit = Arithmetic()
+        self.circuit = AndArithmetic()
         self.inputs: dict[int, str] = {}
         self.latches: dict[int, str] = {}
         """The names, by literal."""

@@ -92,7 +92,7 @@ class Arithmetic(Circuit):
         left, right = aligned(left, right)
         below = ZERO
         for a, b in zip([*left[:-1], right[-1]], [*right[:-1], left[-1]], strict=True):
-            below = self.choose(self.differ(a, b), b, below)
+            below = self._majority(a ^ 1, b, below)
         return below
 
     def within(self, vector: Vector, low: int, high: int) -> int:
@@ -126,3 +126,30 @@ class Arithmetic(Circuit):
             hits = [self.both(hit, side) for side in (bit ^ 1, bit) for hit in hits]
         rows = (self.select(hit, element, cells[k * width : (k + 1) * width]) for k, hit in enumerate(hits))
         return [bit for row in rows for bit in row]
+
+    def _majority(self, a: int, b: int, c: int) -> int:
+        return self.choose(self.differ(a ^ 1, b), b, c)
+
+
+class AndArithmetic(Arithmetic):
+    """Fewer gates in an and-inverter graph, where an if-then-else costs three."""
+
+    def add(self, left: Vector, right: Vector, carry: int = ZERO) -> Vector:
+        if carry == ZERO and not any(right):
+            return left[:]
+        total = []
+        for a, b in zip(left, right, strict=True):
+            half, generated = self._half_adder(a, b)
+            bit, propagated = self._half_adder(half, carry)
+            total.append(bit)
+            carry = self.either(generated, propagated)
+        return total
+
+    def _half_adder(self, a: int, b: int) -> tuple[int, int]:
+        carry = self.both(a, b)
+        return self.both(carry ^ 1, self.either(a, b)), carry
+
+    def _majority(self, a: int, b: int, c: int) -> int:
+        if min(a, b) <= ONE:
+            return (self.either if min(a, b) == ONE else self.both)(max(a, b), c)
+        return self.either(self.both(a, b), self.both(self.either(a, b), c))
