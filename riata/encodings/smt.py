@@ -72,7 +72,7 @@ class SmtTerms:
         if type.kind == "word":
             return wrap(value.as_long(), type)
         if type.shape:
-            return _array(model, value, type)
+            return _array(value, 1 << type.shape[0])
         if not z3.is_int_value(value) and not z3.is_rational_value(value):
             raise LimitReached("the solver's trace has an irrational value, which Riata cannot replay")
         try:
@@ -214,18 +214,15 @@ def satisfiable(solver: z3.Solver, assumptions: Sequence[Expression], deadline: 
     return bool(answer == z3.sat)
 
 
-def _array(model: z3.ModelRef, value: Expression, type: Type) -> Array:
-    size, cells = 1 << value.domain().size(), dict[int, int]()
+def _array(value: Expression, size: int) -> Array:
+    """From a model that is not compact, in which no array is a lambda."""
+    cells: dict[int, int] = {}
     while z3.is_store(value):
         value, index, element = value.children()
         cells.setdefault(index.as_long(), element.as_long())
-    if z3.is_const_array(value):
-        return Array(size, value.arg(0).as_long(), cells)
-    if type.unbounded:
+    if not z3.is_const_array(value):
         raise LimitReached("the solver's trace has an array that Riata cannot list")
-    return Array(
-        size, 0, {k: model.eval(value[k], model_completion=True).as_long() for k in range(size)} | cells
-    )
+    return Array(size, value.arg(0).as_long(), cells)
 
 
 def _matches(value: Expression, member: Any) -> Expression:

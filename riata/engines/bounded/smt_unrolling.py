@@ -25,6 +25,7 @@ class SmtUnrolling(Unrolling):
         super().__init__(system, watched, deadline)
         self._smt = smt = SmtTerms(system.terms, system.variables)
         self._solver = z3.Solver(ctx=smt.context)
+        self._solver.set("model.compact", False)
         self._numbers = range(len(system.variables))
         self._true = z3.BoolVal(True, smt.context)
         self._domains = z3.And([self._true, *(smt.admits(n, smt.unknown(n, "var")) for n in self._numbers)])

@@ -48,7 +48,7 @@ def write(model: Btor2Model, prop: Property, counterexample: Counterexample) -> 
 
 
 def _values(variable: Variable, values: Mapping[str, Any]) -> Iterator[str]:
-    """An input that the last step of a formula's trace leaves open is zero."""
+    """What is left open is zero. That spares most array inputs any line, on which btorsim would crash."""
     name = variable.name
     if not variable.type.shape:
         yield f"{values.get(name, 0):0{variable.type.width or 1}b}"
@@ -60,7 +60,8 @@ def _values(variable: Variable, values: Mapping[str, Any]) -> Iterator[str]:
     if not variable.is_input or (default and not is_small):
         yield f"[*] {default:0{width}b}"
     for index in range(1 << index_width) if is_small else cells:
-        yield f"[{index:0{index_width}b}] {cells.get(index, default):0{width}b}"
+        if (element := cells.get(index, default)) or default or not variable.is_input:
+            yield f"[{index:0{index_width}b}] {element:0{width}b}"
 
 
 def read(text: str, model: Btor2Model) -> list[Witness]:

@@ -1,0 +1,35 @@
+"""On random designs with arrays, constraints and fairness, every engine agrees with a plain search."""
+
+import pytest
+
+import riata
+from riata.frontends.btor2 import simulation, witness
+from riata.runtime.deadline import Deadline
+from tests.btor2.designs import RandomDesign, load
+
+SEEDS = range(8)
+
+
+@pytest.mark.parametrize("engine", ["exact", "bdd", "explicit", "bmc", "smt"])
+def test_engines_agree_with_a_plain_search(engine):
+    verdicts = set()
+    for seed in SEEDS:
+        design = RandomDesign(seed)
+        model, (lengths, has_fair_path, _) = load(design.text), design.answers()
+        results = riata.check_all(model, engine=engine, bound=8, jobs=1)
+        for prop, result, expected in zip(model.written, results, [*lengths, has_fair_path], strict=True):
+            verdicts.add((prop.logic, result.verdict))
+            if not result.exact and engine in ("bmc", "smt") and prop.logic == "LTL" and not expected:
+                continue
+            assert result.verdict == ("violated" if expected else "holds"), (seed, prop.text)
+            if expected:
+                (written,) = witness.read(witness.write(model, prop, result.counterexample), model)
+                simulation.check(model, written, Deadline())
+            if expected and prop.logic == "INVAR" and engine != "exact":
+                assert len(result.counterexample.steps) == expected, (seed, prop.text)
+    assert verdicts >= {("INVAR", "holds"), ("INVAR", "violated"), ("LTL", "violated")}
+
+
+def test_info_counts_the_states_without_the_inputs():
+    for design in map(RandomDesign, SEEDS):
+        assert riata.info(load(design.text), timeout=60).states == design.answers()[2]
