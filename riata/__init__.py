@@ -21,7 +21,15 @@ _HOMES = {
     "riata.markov": ["estimate", "probability", "simulate", "markov_chain", "violation_curve"],
     "riata.models.kripke": ["Kripke"],
     "riata.options": ["Options"],
-    "riata.results": ["Counterexample", "ModelInfo", "Prediction", "Result", "Step", "Verdict"],
+    "riata.results": [
+        "CircuitInfo",
+        "Counterexample",
+        "ModelInfo",
+        "Prediction",
+        "Result",
+        "Step",
+        "Verdict",
+    ],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from riata import limits
+
 
 class Verdict(StrEnum):
     HOLDS = "holds"
@@ -43,7 +45,12 @@ class Counterexample:
     loop: int | None
 
     def to_dict(self) -> dict[str, Any]:
-        return {"steps": [step.to_dict() for step in self.steps], "loop": self.loop}
+        """Steps that are made on demand, as a circuit's are, stop at a limit on the number of values."""
+        steps = self.steps
+        if not isinstance(steps, list | tuple):
+            steps = steps[: 1 + limits.LISTED_VALUES // max(len(steps[0].values or ()), 1)]
+        omitted = {"omitted_steps": count} if (count := len(self.steps) - len(steps)) else {}
+        return {"steps": [step.to_dict() for step in steps], "loop": self.loop, **omitted}
 
 
 @dataclass(frozen=True, slots=True)

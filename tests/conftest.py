@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -80,6 +81,17 @@ def public_corpus():
     if not CORPUS.is_dir():
         pytest.skip(f"there are no public SMV and FSP files in {CORPUS}, and RIATA_CORPUS is not set")
     return CORPUS
+
+
+@pytest.fixture(scope="session")
+def peer():
+    """The path of another checker's program, in the folder RIATA_PEERS or on the PATH. Without it, skip."""
+
+    def find(name):
+        path = shutil.which(name, path=os.environ.get("RIATA_PEERS")) or shutil.which(name)
+        return path or pytest.skip(f"{name} is neither in RIATA_PEERS nor on the PATH")
+
+    return find
 
 
 @pytest.fixture(scope="session")

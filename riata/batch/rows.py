@@ -121,6 +121,8 @@ def problem_of_mapping(line: int, row: Any) -> Problem | BadRow:
             formula = OwnProperty(text_of(row["property"]))
         except InputError as error:
             return BadRow(identifier, line, error.message)
+    if formula is None and formats.is_circuit(row.get("model")):
+        formula = OwnProperty("*")
     if row.get("model") is None or formula is None:
         return BadRow(
             identifier, line, f"the row has no {'model' if row.get('model') is None else 'formula'}"

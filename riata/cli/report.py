@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from riata.circuits.waveform import Waveform
 from riata.cli.terminal import printable, table
 from riata.results import Counterexample, Result, Step
 
 _FORMULA_WIDTH = 200
 _LONG_TRACE = 400
+_LARGE_TRACE, _LARGE_WAVEFORM = 20_000, 1_000
+"""A table of more values is abridged. A circuit's bits say less than a program's variables."""
+_ABRIDGED_LINES, _ABRIDGED_CHANGES = 40, 8
 
 
 def subject_of(result: Result) -> str:
@@ -49,18 +53,26 @@ def describe(result: Result) -> list[str]:
 def trace_table(trace: Counterexample) -> list[str]:
     if not trace.steps:
         return ["the trace is empty: this happens at the start"]
-    previous = [None, *trace.steps]
+    steps, width = trace.steps, len(trace.steps[0].values or ())
+    is_waveform = isinstance(steps, Waveform)
+    is_large = width * min(len(steps), _LONG_TRACE) > (_LARGE_WAVEFORM if is_waveform else _LARGE_TRACE)
+    half, most = (_ABRIDGED_LINES // 2, _ABRIDGED_CHANGES) if is_large else (_LONG_TRACE // 2, width)
+    numbers = [*range(min(half - 1, len(steps))), *range(max(half - 1, len(steps) - half), len(steps))]
     rows = [
-        {"step": str(number), "loop": _loop_mark(number, trace), **_cells(step, previous[number])}
-        for number, step in enumerate(trace.steps)
+        {"step": str(n), "loop": _loop_mark(n, trace), **_cells(steps[n], steps[n - 1] if n else None, most)}
+        for n in numbers
     ]
     if trace.loop is None:
         rows = [{name: cell for name, cell in row.items() if name != "loop"} for row in rows]
     lines = _records(rows)
-    if len(lines) > _LONG_TRACE:
-        half = _LONG_TRACE // 2
-        lines[half:-half] = [f"... {len(lines) - _LONG_TRACE:,} more steps; --json lists them all"]
-    return lines if trace.loop is None else [*lines, f"then back to step {trace.loop}, for ever"]
+    if left_out := len(steps) - len(numbers):
+        whole = "--trace FILE saves them all" if is_waveform else "--json lists them all"
+        lines.insert(half, f"... {left_out:,} more steps; {whole}")
+    if trace.loop is not None:
+        lines.append(f"then back to step {trace.loop}, for ever")
+    if most < width:
+        lines.append(f"a row shows {most} changes at most; --trace FILE saves every value, as .vcd or .csv")
+    return lines
 
 
 def _records(rows: list[Any]) -> list[str]:
@@ -74,12 +86,13 @@ def _loop_mark(number: int, trace: Counterexample) -> str:
     return "+->" if number == trace.loop else "+--" if number == len(trace.steps) - 1 else "|"
 
 
-def _cells(step: Step, previous: Step | None) -> dict[str, str]:
+def _cells(step: Step, previous: Step | None, most: int) -> dict[str, str]:
     cells = {name: _value(value) for name, value in step.to_dict().items() if name != "values"}
     if step.values is not None:
         before = previous.values if previous and previous.values else {}
-        changed = [f"{name} = {_value(now)}" for name, now in step.values.items() if before.get(name) != now]
-        cells["changed values"] = ", ".join(changed) or "-"
+        changed = [name for name, now in step.values.items() if before.get(name) != now]
+        shown = ", ".join(f"{name} = {_value(step.values[name])}" for name in changed[:most]) or "-"
+        cells["changed values"] = shown + f" and {len(changed) - most:,} more" * (len(changed) > most)
     return cells
 
 

@@ -10,7 +10,7 @@ from riata.logic.printer import format_atom, symbol
 
 _SPELLINGS: dict[str, dict[Op, str]] = {
     "fsp": {Op.ALWAYS: "[]", Op.EVENTUALLY: "<>", Op.AND: "&&", Op.OR: "||"},
-    "smv": {Op.RELEASE: "V", Op.TRUE: "TRUE", Op.FALSE: "FALSE"},
+    **{kind: {Op.RELEASE: "V", Op.TRUE: "TRUE", Op.FALSE: "FALSE"} for kind in ("smv", "btor2")},
 }
 WRITTEN_OUT = 200
 """A `longest` that shows most formulas whole. Expanded quantifiers can make one far longer than its text."""
@@ -37,7 +37,7 @@ class Phrases:
         node = self._formula.nodes[number]
         if node.op is Op.ATOM:
             name = self._formula.atoms[node.left]
-            return format_atom(name) if self._kind == "kripke" else name
+            return format_atom(name) if self._kind in ("kripke", "circuit") else name
         sign = _SPELLINGS.get(self._kind, {}).get(node.op) or symbol(node)
         if len(node.operands) == 1:
             return f"{sign}{'' if sign in _WRITTEN_CLOSE else ' '}{self._operand(node, node.left, room - 1)}"
@@ -55,7 +55,7 @@ class Phrases:
             return "…"
         node, text = self._formula.nodes[number], self._text(number, room)
         if node.op is Op.ATOM:
-            is_expression = self._kind == "smv" and " " in text
+            is_expression = self._kind in ("smv", "btor2") and " " in text
             return f"({text})" if is_expression and len(parent.operands) == 1 else text
         is_chain = node.op is parent.op and node.op in (Op.AND, Op.OR)
         return f"({text})" if len(node.operands) == 2 and not is_chain else text

@@ -16,10 +16,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from riata.circuits.aig import TRUE
 from riata.errors import LimitReached
 from riata.explanation.phrases import Phrases
 from riata.logic.formula import Formula, FormulaBuilder, Node, Op
 from riata.logic.polarity import polarities
+from riata.models.circuits import CircuitProperty
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
 from riata.models.systems import SystemProperty
@@ -49,6 +51,8 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
     exact = replace(options, engine="exact", explain=False)
     found: list[str] = []
     try:
+        if isinstance(prop, CircuitProperty):
+            return _without_paths(model, prop, exact, deadline)
         if prop.formula is None:
             return []
         if isinstance(prop, SystemProperty):
@@ -71,6 +75,17 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
 
 def _holds(model: Model, prop: Property, options: Options, deadline: Deadline, formula: Formula) -> bool:
     return checking.holds(model, replace(prop, formula=formula), options, deadline)
+
+
+def _without_paths(model: Model, prop: CircuitProperty, options: Options, deadline: Deadline) -> list[str]:
+    """At its worst, every step is bad, or meets the justice conditions."""
+    if not checking.holds(model, replace(prop, literals=(TRUE,)), options, deadline):
+        return []
+    if prop.is_justice:
+        return [
+            "vacuous: no infinite path meets the constraints and fairness, so every justice property holds"
+        ]
+    return ["vacuous: no first step meets the constraints, so every property holds"]
 
 
 def _idle_atoms(formula: Formula, holds: Holds) -> Iterator[str]:

@@ -61,6 +61,7 @@ FORMATS = {
     "prism": Format((".tra",), "prism_format:read", reads_path=True, companions=(".lab", ".LAB")),
 }
 TEXT_FORMATS = tuple(name for name, entry in FORMATS.items() if entry.read and not entry.reads_path)
+_CIRCUITS = ("aiger", "btor2")
 
 
 def is_digit_string(text: str) -> bool:
@@ -69,6 +70,14 @@ def is_digit_string(text: str) -> bool:
 
 def is_path(model: Any) -> bool:
     return isinstance(model, os.PathLike) or (isinstance(model, str) and not is_digit_string(model))
+
+
+def is_circuit(model: Any) -> bool:
+    """By its extension or its `format`."""
+    if isinstance(model, Mapping):
+        return model.get("format") in _CIRCUITS
+    suffix = Path(model).suffix.lower() if is_path(model) else None
+    return any(suffix in entry.extensions for name, entry in FORMATS.items() if name in _CIRCUITS)
 
 
 def load(

@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from riata import limits
-from riata.errors import InputError, RiataError
+from riata.errors import InputError, LimitReached, RiataError
 from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
+from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.routing import route
 from riata.server.queries import Draft, error_body
@@ -32,10 +33,15 @@ def outline(query: Draft, options: Options, settings: Settings) -> dict[str, Any
 
 
 def _summary(model: Model, options: Options) -> dict[str, Any]:
-    summary = {"kind": model.kind, "properties": [asked(prop) for prop in model.properties(options)]}
+    summary: dict[str, Any] = {
+        "kind": model.kind,
+        "properties": [asked(prop) for prop in model.properties(options)],
+    }
     if isinstance(model, Kripke):
         counts = {"states": model.states, "transitions": len(model.indices), "atoms": list(model.atoms[:100])}
         return summary | counts | {"stochastic": model.probabilities is not None}
+    if isinstance(model, SystemModel) and (sizes := model.sizes()):
+        return summary | {"sizes": sizes._asdict()}
     return summary | {"targets": list(getattr(model, "targets", ()))}
 
 
@@ -43,7 +49,7 @@ def _reading(model: Model | None, text: str, options: Options, settings: Setting
     try:
         limits.require_at_most(len(text), settings.max_formula, "characters", "formula")
         prop = _without_model(text, options) if model is None else model.parse_property(text, options)
-    except InputError as error:
+    except (InputError, LimitReached) as error:
         return error_body(error)
     return {
         "length": prop.length,

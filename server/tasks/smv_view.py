@@ -1,4 +1,4 @@
-"""An SMV model and its runs, as the page shows them."""
+"""An SMV model or a circuit, and its runs, as the page shows them."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ from riata.runtime.deadline import Deadline
 from riata.server.tasks import pictures
 from riata.system.transition_system import Trace, show_count
 
+_DRAWN_LATCHES, _DRAWN_GATES = 16, 1_000
+
 
 def bracketed(model: SystemModel, prop: Property) -> str | None:
     formula = _future_formula(prop)
@@ -31,6 +33,10 @@ def bracketed(model: SystemModel, prop: Property) -> str | None:
 
 
 def picture(model: SystemModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
+    if (sizes := model.sizes()) and (sizes.latches > _DRAWN_LATCHES or sizes.gates > _DRAWN_GATES):
+        raise LimitReached(
+            f"only circuits of up to {_DRAWN_LATCHES} latches and {_DRAWN_GATES:,} gates are drawn"
+        )
     if trace is None:
         return pictures.picture(_diagram(_states_of(model, options)))
     visited = [model.state_name(step.values or {}) for step in trace.steps]

@@ -11,6 +11,8 @@ from riata.options import Options
 from riata.results import Counterexample
 from riata.runtime.deadline import clock
 
+_SHOWN_AS = {"circuit": "smv", "btor2": "smv"}
+
 
 class View(Protocol):
     """None means that the property has no such thing."""
@@ -24,7 +26,7 @@ class View(Protocol):
 
 def view_of(kind: str) -> View:
     with clock.paused():
-        return cast(View, import_module(f"riata.server.tasks.{kind}_view"))
+        return cast(View, import_module(f"riata.server.tasks.{_SHOWN_AS.get(kind, kind)}_view"))
 
 
 def or_note(make: Callable[[], Any]) -> Any:

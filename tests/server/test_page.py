@@ -137,6 +137,18 @@ def test_the_other_kinds_of_model(page):
     assert "trying" in page.locator(".variables > div", has_text="a.state").inner_text()
 
 
+def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(page):
+    binary = b"aig 3 1 1 0 1 1\n6\n4\n\x01\x03i0 <b>go\nl0 done\nb0 finishes\n"
+    page.set_input_files(
+        "#file", {"name": "GO.AIG", "mimeType": "application/octet-stream", "buffer": binary}
+    )
+    expect(page.locator("#model-reading")).to_contain_text("Base64 · 1 input · 1 latch · 1 gate")
+    check(page)
+    page.reload()
+    expect(page.locator(".result")).to_contain_text("A run reaches this bad state.")
+    assert page.locator(".variables dt").all_inner_texts() == ["<b>go", "done"]
+
+
 def test_the_comparison_and_the_description_of_the_api(page):
     page.select_option("#examples", "digits-25")
     page.get_by_role("link", name="Compare").click()

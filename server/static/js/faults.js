@@ -1,10 +1,11 @@
 // An error message, with a way to its position in an editor.
 import { button, h } from "./dom.js";
+import { holdsBase64 } from "./query.js";
 import { sentence } from "./words.js";
 
 /** `line` is where in `editor` the faulty text starts. */
 export function faultView(fault, editor, line = 1) {
-  if (!editor || !fault.line)
+  if (!editor || !fault.line || (editor.name === "model" && holdsBase64()))
     return h("div", { class: "fault" }, h("strong", null, "Error: "), sentence(fault.error));
   const at = { line: line + fault.line - 1, column: fault.column ?? 1 };
   return h(

@@ -14,6 +14,8 @@ const DEFAULTS = {
   target: "",
   fair: "yes",
 };
+/** The formats whose models have properties of their own. */
+export const LANGUAGES = ["smv", "fsp", "aiger", "btor2"];
 const LINK_VERSION = "1";
 const LONGEST_LINK = 1_000_000;
 
@@ -33,14 +35,19 @@ export function modelFormat() {
   if (fields.format.value) return fields.format.value;
   if (/^\d+$/.test(text)) return "digits";
   if (/^[{[]/.test(text)) return "json";
+  if (/^(a[ai]g \d|YWlnI)/.test(text)) return "aiger"; // In Base64, "aig " starts with YWlnI.
+  if (/^[ \t]*\d+[ \t]+sort[ \t]/m.test(text)) return "btor2";
   if (/^[ \t]*MODULE\s/m.test(text)) return "smv";
   return /^[ \t]*(states|initial|transitions)[ \t]*:/m.test(text) || !text.includes("=") ? "yaml" : "fsp";
 }
 
+/** A binary file stands in the editor as Base64, which unlike ASCII AIGER has no spaces. */
+export const holdsBase64 = () => modelFormat() === "aiger" && !/[^A-Za-z0-9+/=\n]/.test(fields.model.value);
+
 /** What every request says about the model and the options. */
 export function problem() {
   const format = modelFormat();
-  const model = { format, text: fields.model.value };
+  const model = { format, [holdsBase64() ? "base64" : "text"]: fields.model.value };
   if (format === "fsp" && fields.target.value) model.target = fields.target.value;
   if (format === "digits" && fields.states.value) model.states = Number(fields.states.value);
   return {

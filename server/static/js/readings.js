@@ -1,12 +1,15 @@
 // What appears under the editors as one types: how the model and each formula were read.
 import { byId, fill, h } from "./dom.js";
 import { faultView, warningList } from "./faults.js";
-import { form, formulaLines, modelFormat, problem } from "./query.js";
+import { form, formulaLines, holdsBase64, LANGUAGES, modelFormat, problem } from "./query.js";
 import { latestOnly, post } from "./service.js";
 import { count } from "./words.js";
 
 const PAUSE_MILLISECONDS = 200;
-const FORMAT_NAMES = { json: "JSON", yaml: "YAML", digits: "Digit string", smv: "SMV", fsp: "FSP" };
+const FORMAT_NAMES = {
+  ...{ json: "JSON", yaml: "YAML", digits: "Digit string" },
+  ...{ smv: "SMV", fsp: "FSP", aiger: "AIGER", btor2: "BTOR2" },
+};
 const fields = form.elements;
 
 /** Calls `onModel(summary)` after each reading of the model. */
@@ -21,8 +24,8 @@ export function showReadings(onModel) {
     );
     const { model = answer, formulas = [] } = answer;
     showModel(model);
-    // Without the model, an SMV or FSP formula cannot be read.
-    const unreadable = model.error && ["smv", "fsp"].includes(modelFormat());
+    // Without the model, a formula about its names cannot be read.
+    const unreadable = model.error && LANGUAGES.includes(modelFormat());
     showFormulas(unreadable ? [] : formulas, lines, model);
     onModel(model);
   });
@@ -38,7 +41,11 @@ function showModel(model) {
   const faulty = Boolean(model.error && fields.model.value.trim());
   fields.model.setAttribute("aria-invalid", faulty);
   if (model.error) return fill(byId("model-reading"), faulty && faultView(model, fields.model));
-  const facts = [FORMAT_NAMES[modelFormat()]];
+  const facts = [holdsBase64() ? "Binary AIGER, shown as Base64" : FORMAT_NAMES[modelFormat()]];
+  if (model.sizes) {
+    const { inputs, latches, gates } = model.sizes;
+    facts.push(count(inputs, "input"), count(latches, "latch", "latches"), count(gates, "gate"));
+  }
   if (model.kind === "kripke") {
     facts.push(count(model.states, "state"), count(model.transitions, "transition"));
     facts.push(model.atoms.length ? `labels: ${model.atoms.join(", ")}` : "no labels");

@@ -17,7 +17,7 @@ export function showAnswer(card, item, answer, changed) {
   }
   const result = { ...answer.result, ...item.asked };
   const isFirstTrace = !card.parentElement?.querySelector(".counterexample");
-  const { kind, stochastic } = item.model;
+  const { kind, stochastic, sizes } = item.model;
   const hasChance =
     kind === "kripke" && result.logic === "LTL" && (stochastic || standing(result) !== "proved");
   card.className = `panel result ${standing(result)}`;
@@ -30,7 +30,7 @@ export function showAnswer(card, item, answer, changed) {
       h("span", { class: "hint" }, method(result)),
     ),
     subject(result),
-    h("p", null, meaning(result)),
+    h("p", null, meaning(result, Boolean(sizes && item.asked))),
     result.exact && result.prediction && agreement(result.prediction, result),
     detailList(result.details ?? {}),
     warningList(result.warnings),
@@ -43,6 +43,10 @@ export function showAnswer(card, item, answer, changed) {
 
 function counterexample(trace, { picture, timeline }, open) {
   if (!trace.steps.length) return h("p", null, "It happens at the very start, before any action.");
+  if (trace.omitted_steps) {
+    const length = count(trace.steps.length + trace.omitted_steps, "step");
+    return h("p", null, `The counterexample has ${length}, too many to show. Save it with riata check --trace.`);
+  }
   const steps = count(trace.loop ?? trace.steps.length, "step");
   const shape =
     trace.loop === null

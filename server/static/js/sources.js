@@ -1,9 +1,13 @@
 // Where a query can come from besides the keyboard: the menu of examples, and a file.
 import { byId, h } from "./dom.js";
-import { form, setQuery } from "./query.js";
+import { form, LANGUAGES, setQuery } from "./query.js";
 import { count } from "./words.js";
 
-const FORMATS = { json: "json", yaml: "yaml", yml: "yaml", smv: "smv", lts: "fsp", fsp: "fsp" };
+const FORMATS = {
+  ...{ json: "json", yaml: "yaml", yml: "yaml", smv: "smv", lts: "fsp", fsp: "fsp" },
+  ...{ aig: "aiger", aag: "aiger", btor: "btor2", btor2: "btor2" },
+};
+const BASE64_LINE_BYTES = 75;
 const NEEDS_CONVERTING = ["npz", "tra", "lab"];
 
 /** Fills the menu. Resolves to a function that loads the first example. */
@@ -46,13 +50,15 @@ async function open(file) {
   if (NEEDS_CONVERTING.includes(extension)) return `Turn ${file.name} into JSON first, with riata convert.`;
   if (file.size > limit) return `${file.name} is larger than the limit of ${count(limit, "byte")}.`;
   const format = FORMATS[extension] ?? "";
-  const hasOwnProperties = format === "smv" || format === "fsp";
+  const hasOwnProperties = LANGUAGES.includes(format);
   const { elements } = form;
   try {
-    // SMV and FSP are ASCII but for their comments, so any encoding will do there.
-    elements.model.value = new TextDecoder("utf-8", { fatal: !hasOwnProperties }).decode(
-      await file.arrayBuffer(),
-    );
+    const bytes = new Uint8Array(await file.arrayBuffer());
+    // The languages are ASCII but for their comments, so any encoding will do there.
+    const text = new TextDecoder("utf-8", { fatal: !hasOwnProperties }).decode(bytes);
+    const content = format === "aiger" && !/^\s*aag\s/.test(text) ? base64(bytes) : text;
+    if (content.length > limit) return `As Base64, ${file.name} is larger than the limit of ${count(limit, "byte")}.`;
+    elements.model.value = content;
   } catch {
     return `${file.name} is not UTF-8 text; save it as UTF-8.`;
   }
@@ -61,4 +67,12 @@ async function open(file) {
   elements.target.value = "";
   form.dispatchEvent(new Event("input"));
   return `Opened ${file.name}.`;
+}
+
+function base64(bytes) {
+  const lines = [];
+  for (let start = 0; start < bytes.length; start += BASE64_LINE_BYTES) {
+    lines.push(btoa(String.fromCharCode(...bytes.subarray(start, start + BASE64_LINE_BYTES))));
+  }
+  return lines.join("\n");
 }

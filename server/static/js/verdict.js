@@ -22,6 +22,12 @@ const REFUTATION_MEANINGS = {
   CTL: "It is false in an initial state.",
 };
 
+/** Of a circuit's own properties, which say what must not happen. */
+const CIRCUIT_MEANINGS = {
+  proved: { INVAR: "No run reaches this bad state.", LTL: "No fair run meets these conditions for ever." },
+  refuted: { INVAR: "A run reaches this bad state.", LTL: "A fair run meets these conditions for ever." },
+};
+
 /** One of proved, refuted, predicted and unknown. */
 export function standing({ verdict, exact }) {
   if (exact) return verdict === "holds" ? "proved" : "refuted";
@@ -39,7 +45,8 @@ export function headline(result) {
   );
 }
 
-export function meaning(result) {
+export function meaning(result, isOfCircuit = false) {
+  if (isOfCircuit && result.exact) return CIRCUIT_MEANINGS[standing(result)][result.logic];
   const reason = result.reason ? sentence(result.reason) : "";
   switch (standing(result)) {
     case "proved":
