@@ -25,7 +25,8 @@ from riata.batch.many import check_many
 from riata.circuits.aig import Aig, literals
 from riata.circuits.evidence import Stimulus
 from riata.encodings.bdd.sifting import sifted
-from riata.engines.protocol import NetworkProblem
+from riata.engines.circuits import reduction, simulation
+from riata.engines.protocol import CircuitProblem, NetworkProblem
 from riata.engines.states.space import Space
 from riata.errors import UnavailableError
 from riata.evidence import gates
@@ -195,6 +196,15 @@ def _circuit_replay(_: str) -> None:
     gates.simulate(wire, Stimulus(inputs[0, :0], inputs), literals([2]), Deadline())
 
 
+def _circuit_reductions(device: str) -> None:
+    """Two latches that are equal because one gate implies another."""
+    aig = Aig(
+        2, literals([10, 12]), literals([0, 0]), literals([2, 4, 10, 2, 6, 8]).reshape(3, 2), literals([14])
+    )
+    reduction.reduce(aig, Deadline())
+    simulation.decide(CircuitProblem(aig), Options(device=device), Deadline())
+
+
 def _sifting(_: str) -> None:
     manager = BCDDManager(1024, 1024, 1)
     first, second = map(manager.var, manager.add_vars(2))
@@ -205,6 +215,7 @@ GROUPS = {
     "the parser": _parser,
     "batches": _batches,
     "graphs and products": _graphs,
+    "reductions and simulation of circuits": _circuit_reductions,
     "long formulas": _long_formulas,
     "many formulas on one model": _one_model,
     "learners": _learners,

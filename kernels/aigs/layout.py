@@ -27,11 +27,17 @@ class Circuit(NamedTuple):
         following, reset, gates, constraints = (
             np.array(a, np.int32, order="C") for a in (following, reset, gates, constraints)
         )
-        is_read = np.zeros(1 + inputs + len(following) + len(gates), np.bool_)
-        is_read[constraints >> 1] = True
-        _mark_operands(gates, is_read)
+        is_read = read_by(gates, 1 + inputs + len(following) + len(gates), constraints)
         cone = np.flatnonzero(is_read[len(is_read) - len(gates) :]).astype(np.int32)
         return cls(int(inputs), following, reset, gates, constraints, cone, int(bad))
+
+
+def read_by(gates: Array, nodes: int, literals: Array) -> Array:
+    """By node: whether these literals depend on it within one step."""
+    is_read = np.zeros(nodes, np.bool_)
+    is_read[literals >> 1] = True
+    _mark_operands(gates, is_read)
+    return is_read
 
 
 @compiled(allocates=False)

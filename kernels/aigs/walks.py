@@ -73,6 +73,16 @@ def advance(circuit: Circuit, column: Array, seed: int, number: int, length: int
 
 
 @inlined
+def resume(circuit: Circuit, column: Array) -> None:
+    """Let all lanes go on from the values that the latches have been given, and never back beyond them."""
+    latches = len(circuit.next)
+    current = len(column) + AGE - 2 * latches
+    for latch in range(latches):
+        column[current + latch] = column[current + latches + latch] = column[1 + circuit.inputs + latch]
+    column[AGE], column[STARTED] = 1, -1
+
+
+@inlined
 def _start(circuit: Circuit, column: Array, stream: Any, biases: int, current: int) -> None:
     for own in range(circuit.inputs):
         column[biases + 2 * own] = _ALWAYS_BIASED | _OFTEN_BIASED & random_word(stream, -1 - 3 * own)

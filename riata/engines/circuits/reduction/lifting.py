@@ -31,12 +31,14 @@ class Reduction:
     origin: Literals
     """By node of `aig`: the literal of `monitored` that has the same value wherever the facts hold."""
     facts: Clauses
-    """An inductive invariant of `monitored`."""
+    """An invariant of `monitored`."""
+    depth: int = 1
+    """The steps of induction that prove it."""
 
     def then(self, later: Reduction) -> Reduction:
         """Followed by a reduction of its result."""
-        facts = self.facts + self._lifted(later.facts)
-        return replace(self, aig=later.aig, origin=translated(self.origin, later.origin), facts=facts)
+        origin, facts = translated(self.origin, later.origin), self.facts + self._lifted(later.facts)
+        return replace(self, aig=later.aig, origin=origin, facts=facts, depth=max(self.depth, later.depth))
 
     def proof(self, found: Proof) -> Proof:
         """`found` is about `aig`, or about `aig` with just one of its bad literals."""
@@ -45,7 +47,7 @@ class Reduction:
             raise InternalError("a proof is not about the reduced circuit")
         if len(bad) > 1 or subject.justice:
             subject = subject.with_bad(subject.bad[bad.index(found.aig.bad[0])])
-        return Proof(subject, self.facts + self._lifted(found.clauses), found.depth)
+        return Proof(subject, self.facts + self._lifted(found.clauses), max(self.depth, found.depth))
 
     def stimulus(self, found: Stimulus) -> Stimulus:
         """Inputs and uninitialised latches that were dropped are false."""

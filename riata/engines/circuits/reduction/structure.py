@@ -25,14 +25,14 @@ def cone(aig: Aig) -> Reduction:
     return trimmed.then(_trimmed(_hashed(trimmed.aig, own_literals(trimmed.aig))[0]))
 
 
-def merged(aig: Aig, representatives: Literals) -> Reduction:
+def merged(aig: Aig, representatives: Literals, depth: int = 1) -> Reduction:
     """With each node replaced by its representative: itself, or a literal of an earlier node.
 
     The equalities must be inductive, and hold at each step that follows steps that meet the constraints.
     So they hold whether or not that step meets them, and the constraints may be rewritten too.
     """
     hashed, images = _hashed(aig, representatives)
-    return replace(_trimmed(hashed), original=aig, monitored=aig, facts=_equalities(images))
+    return replace(_trimmed(hashed), original=aig, monitored=aig, facts=_equalities(images), depth=depth)
 
 
 def own_literals(aig: Aig) -> Literals:

@@ -1,0 +1,102 @@
+"""Classes of nodes that no simulated step has told apart, up to negation. They only ever split."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from riata.kernels.aigs.layout import Circuit
+from riata.kernels.aigs.walks import AGE, STARTED, TICK, advance, column_words
+from riata.kernels.compilation import Array, compiled, inlined, subroutine
+from riata.kernels.pointers import pointers
+
+MEMBERS, SPLITS, WORK = range(3)
+"""Places in `Classes.count`. A unit of work is to simulate one node for one step."""
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+_FOR_EVER = 2**62
+
+
+class Classes(NamedTuple):
+    count: Array
+    leaders: Array
+    """By node: the first node of its class."""
+    phases: Array
+    """By node: -1 if it is true in one step of reference, else 0."""
+    members: Array
+    """In order: all nodes that have an earlier leader, and some that no longer do."""
+    table: Array
+    """By hash, for one split: its number, a node that left its class, and the leader that it left."""
+    mask: int
+
+    @classmethod
+    def of(cls, nodes: int, candidates: int) -> Classes:
+        """The first `candidates` nodes are in one class."""
+        leaders, slots = np.arange(nodes, dtype=np.int32), 2 << candidates.bit_length()
+        leaders[:candidates] = 0
+        count, members = np.array([candidates - 1, 0, 0], np.int64), np.arange(1, candidates, dtype=np.int32)
+        return cls(
+            count, leaders, np.zeros(nodes, np.int8), members, np.zeros(3 * slots, np.int32), slots - 1
+        )
+
+    def representatives(self) -> Array:
+        """By node: the literal of its leader that it equals."""
+        return 2 * self.leaders + ((self.phases ^ self.phases[self.leaders]) & 1)
+
+
+def simulated(circuit: Circuit, candidates: int, steps: int) -> tuple[Classes, Array]:
+    """The classes after random runs from reset, and the column of those runs. `circuit.bad` is false."""
+    nodes = 1 + circuit.inputs + len(circuit.next) + len(circuit.gates)
+    classes, column = Classes.of(nodes, candidates), np.zeros(column_words(circuit), np.int64)
+    _simulate(circuit, classes, column, steps)
+    return classes, column
+
+
+@compiled(allocates=False)
+def _simulate(circuit: Circuit, classes: Classes, column: Array, steps: int) -> None:
+    """A third of the steps go to short runs, and the rest to one long one."""
+    for step in range(steps):
+        advance(circuit, column, np.int64(1), np.int64(0), 16 if 3 * step < steps else _FOR_EVER, step + 1)
+        for node in range(0 if step else len(classes.phases)):
+            classes.phases[node] = -(column[node] & 1)
+        split(pointers(classes), pointers(column), -1 if column[AGE] == 1 else column[STARTED])
+    classes.count[WORK] += steps * len(classes.phases)
+
+
+@subroutine
+def walk_on(circuit: Circuit, classes: Classes, column: Array, patience: int) -> None:
+    """Run on from the column's state, until so many steps in a row have split nothing."""
+    idle = 0
+    while idle < patience:
+        advance(circuit, column, np.int64(1), np.int64(0), np.int64(_FOR_EVER), column[TICK] + 1)
+        idle = 0 if split(pointers(classes), pointers(column), np.int64(-1)) else idle + 1
+        classes.count[WORK] += len(classes.phases)
+
+
+@subroutine
+def split(c: Classes, values: Array, lanes: int) -> bool:
+    """Part the nodes that differ in these lanes. Returns whether any did."""
+    kept, number = 0, c.count[SPLITS] + 1
+    for place in range(c.count[MEMBERS]):
+        node = c.members[place]
+        leader, word = c.leaders[node], _normal(c, values, node, lanes)
+        if word != _normal(c, values, leader, lanes):
+            c.count[SPLITS] = number
+            slot = np.int64((np.uint64(word ^ word >> 32) + np.uint64(leader)) * _MULTIPLIER >> np.uint64(32))
+            while True:
+                entry = 3 * (slot & c.mask)
+                if c.table[entry] != number:
+                    c.table[entry], c.table[entry + 1], c.table[entry + 2] = number, node, leader
+                if c.table[entry + 2] == leader and _normal(c, values, c.table[entry + 1], lanes) == word:
+                    break
+                slot += 1
+            c.leaders[node] = c.table[entry + 1]
+        c.members[kept] = node
+        kept += c.leaders[node] != node
+    c.count[MEMBERS] = kept
+    return bool(c.count[SPLITS] == number)
+
+
+@inlined
+def _normal(c: Classes, values: Array, node: int, lanes: int) -> int:
+    return int((values[node] ^ c.phases[node]) & lanes)

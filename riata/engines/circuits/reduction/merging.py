@@ -1,0 +1,69 @@
+"""The stages that merge nodes, cheapest first. One that runs out of work changes nothing.
+
+Work is counted, not timed, so a circuit is reduced in the same way on every machine.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from riata.circuits.aig import FALSE, Aig, Literals
+from riata.engines.circuits.reduction.lifting import Reduction
+from riata.engines.circuits.reduction.structure import merged, own_literals
+from riata.errors import LimitReached
+from riata.kernels.aigs.correspondence import Correspondence
+from riata.kernels.aigs.layout import Circuit
+from riata.kernels.aigs.ternary import constant_latches
+from riata.kernels.compilation import Array
+from riata.runtime.deadline import Deadline
+
+_TERNARY_WORK, _LATCH_WORK, _SIGNAL_WORK, _DEEPER_WORK = 30_000_000, 100_000_000, 350_000_000, 100_000_000
+_DEEPER = (2, 4)
+_LEAST_GAIN = 0.05
+"""The share of its latches that a deeper induction must remove, as it makes certificates harder to check."""
+
+
+def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
+    with suppress(LimitReached):
+        deadline.check()
+        deadline.report("merging equal signals")
+        reduction = _followed_by(reduction, _constants(reduction.aig))
+        latches, _ = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.first_gate, 1, _LATCH_WORK)
+        reduction = _followed_by(reduction, latches)
+        signals, work = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.nodes, 1, _SIGNAL_WORK)
+        reduction, left = _followed_by(reduction, signals), _DEEPER_WORK
+        for depth in _DEEPER:
+            if work > left or not reduction.aig.latches:
+                break
+            signals, work = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.nodes, depth, left)
+            deeper, left = _followed_by(reduction, signals, depth), left - work
+            if deeper.aig.latches <= (1 - _LEAST_GAIN) * reduction.aig.latches:
+                reduction = deeper
+    return reduction
+
+
+def _followed_by(reduction: Reduction, representatives: Literals | None, depth: int = 1) -> Reduction:
+    if representatives is None or (representatives == own_literals(reduction.aig)).all():
+        return reduction
+    return reduction.then(merged(reduction.aig, representatives, depth))
+
+
+def _constants(aig: Aig) -> Literals:
+    is_constant, representatives = (
+        constant_latches(_circuit(aig), _TERNARY_WORK // aig.nodes),
+        own_literals(aig),
+    )
+    representatives[aig.first_latch : aig.first_gate][is_constant] = aig.reset[is_constant]
+    return representatives
+
+
+def _equal_nodes(
+    aig: Aig, candidates: int, depth: int, work: int, stop: Array
+) -> tuple[Literals | None, int]:
+    """The representatives, if they were found, and the work done."""
+    search = Correspondence(_circuit(aig), candidates, work, stop)
+    return search.representatives(depth), search.work
+
+
+def _circuit(aig: Aig) -> Circuit:
+    return Circuit.of(aig.inputs, aig.next, aig.reset, aig.gates, aig.constraints, FALSE)
