@@ -26,6 +26,7 @@ from riata.circuits.aig import Aig, literals
 from riata.circuits.evidence import Stimulus
 from riata.encodings.bdd.sifting import sifted
 from riata.engines.circuits import reduction, simulation
+from riata.engines.circuits.ic3 import Ic3
 from riata.engines.protocol import CircuitProblem, NetworkProblem
 from riata.engines.states.space import Space
 from riata.errors import UnavailableError
@@ -55,6 +56,7 @@ _PROCESSES = "P = (a -> b -> c -> P). ||S = (p[1..9]:P). assert A = []<>p[1].a  
 """Large enough for several threads."""
 _SYSTEM = {"format": "smv", "text": "MODULE main VAR x : boolean; TRANS x -> next(x)"}
 _CHAIN = {"a": ["a", "b", "c"], "b": ["a", "d"]}
+_WIRE = Aig(1, literals(), literals(), literals().reshape(0, 2))
 
 
 def warm(device: str, report: Callable[[str], None]) -> None:
@@ -191,9 +193,12 @@ def _learners(_: str) -> None:
 
 
 def _circuit_replay(_: str) -> None:
-    wire = Aig(1, literals(), literals(), literals().reshape(0, 2))
     inputs = np.zeros((gates.INTERPRETED_NODES, 1), np.uint8)
-    gates.simulate(wire, Stimulus(inputs[0, :0], inputs), literals([2]), Deadline())
+    gates.simulate(_WIRE, Stimulus(inputs[0, :0], inputs), literals([2]), Deadline())
+
+
+def _ic3(_: str) -> None:
+    Ic3(_WIRE).solve(2, Deadline())
 
 
 def _circuit_reductions(device: str) -> None:
@@ -214,6 +219,7 @@ def _sifting(_: str) -> None:
 GROUPS = {
     "the parser": _parser,
     "batches": _batches,
+    "IC3": _ic3,
     "graphs and products": _graphs,
     "reductions and simulation of circuits": _circuit_reductions,
     "long formulas": _long_formulas,

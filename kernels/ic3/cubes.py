@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.state import FIRST_GATE, State
 
 _DECAY = 0.99
 
 
-@inlined
+@subroutine
 def meets_initial(t: State, cube: Array, size: int) -> bool:
     k = 0
     while k < size and not t.is_never_initial[cube[k]]:
@@ -45,7 +45,7 @@ def bump_activities(t: State, cube: Array, size: int) -> None:
             t.activities[variable] *= 1e-100
 
 
-@inlined
+@subroutine
 def mark(t: State, cube: Array, size: int, value: int) -> int:
     """Set or clear the marks of its literals. Returns its signature, which has the bits of any subset's."""
     signature = np.int64(0)

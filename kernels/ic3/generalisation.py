@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import bump_activities, mark, meets_initial, sort_by_activity
 from riata.kernels.ic3.lemmas import add_lemma, best_blocker, cube_of, has_room_for_lemma
 from riata.kernels.ic3.lifting import lift
@@ -105,14 +105,14 @@ def _begin(s: Solver, t: State, cube: Array, size: int, frame: int, spare: Array
     return size
 
 
-@inlined
+@subroutine
 def _without(cube: Array, size: int, dropped: int, trial: Array) -> int:
     for k in range(size - 1):
         trial[k] = cube[k + (k >= dropped)]
     return size - 1
 
 
-@inlined
+@subroutine
 def _try(s: Solver, t: State, trial: Array, size: int) -> int:
     if meets_initial(t, trial, size):
         return _KEPT
@@ -121,7 +121,7 @@ def _try(s: Solver, t: State, trial: Array, size: int) -> int:
     return _KEPT if t.count[IS_INTERRUPTED] else _SPOILT
 
 
-@inlined
+@subroutine
 def _join(s: Solver, trial: Array, size: int, kept: int, joined: Array) -> int:
     """The literals that the model shares; or none if it lacks one that could not be dropped before."""
     left = np.int64(0)

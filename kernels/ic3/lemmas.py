@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import mark
 from riata.kernels.ic3.state import LEMMAS, MOST_LEMMAS, NEGATED, SERIAL, State, copy, row, witness_words
 from riata.kernels.pointers import offset
@@ -12,12 +12,12 @@ from riata.kernels.sat.search import keep_open, unfocus
 from riata.kernels.sat.store import DELETED, HEADER, NONE, SIZE, TAG, Solver, delete, store
 
 
-@inlined
+@subroutine
 def has_room_for_lemma(t: State) -> bool:
     return t.count[LEMMAS] + 2 < t.count[MOST_LEMMAS]
 
 
-@inlined
+@subroutine
 def cube_of(s: Solver, lemma: int, cube: Array) -> int:
     clause = offset(s.clauses, s.places[lemma])
     for k in range(clause[SIZE]):
@@ -78,7 +78,7 @@ def compact(s: Solver, t: State) -> None:
     t.count[LEMMAS] = kept
 
 
-@inlined
+@subroutine
 def _marked(t: State, clause: Array) -> int:
     """How many literals of the lemma's cube are marked."""
     found = 0

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.state import CONSTRAINTS, FIRST_GATE, FIRST_LATCH, State
 from riata.kernels.sat.cnf import END
 from riata.kernels.sat.store import CLOSED, VARIABLES, Solver
@@ -46,7 +46,7 @@ def lift(s: Solver, t: State, goals: Array, size: int, cube: Array) -> tuple[int
     return latches, found - latches
 
 
-@inlined
+@subroutine
 def _cheapest(s: Solver, t: State, variable: int) -> tuple[int, float]:
     """The place and cost of a true cube that implies the gate's value."""
     literal = 2 * variable + (s.values[2 * variable] < 0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.lifting import lift
 from riata.kernels.ic3.state import (
     AT_FRAME,
@@ -25,7 +25,7 @@ from riata.kernels.pointers import offset
 from riata.kernels.sat.store import NONE, Solver
 
 
-@inlined
+@subroutine
 def has_room_for_obligation(t: State) -> bool:
     return (
         t.count[OBLIGATIONS] < t.count[MOST_OBLIGATIONS]
@@ -33,7 +33,7 @@ def has_room_for_obligation(t: State) -> bool:
     )
 
 
-@inlined
+@subroutine
 def fields(t: State, obligation: int) -> Array:
     return offset(t.obligations, FIELDS * obligation)
 
@@ -68,7 +68,7 @@ def postpone_first(t: State, frame: int) -> None:
     t.heap[place] = first
 
 
-@inlined
+@subroutine
 def _precedes(t: State, one: int, other: int) -> bool:
     a, b = fields(t, one), fields(t, other)
     if a[AT_FRAME] != b[AT_FRAME]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.lemmas import add_lemma, compact, cube_of, has_room_for_lemma
 from riata.kernels.ic3.queries import blocked_up_to, focus_on, is_blocked, keep_core
 from riata.kernels.ic3.state import (
@@ -58,7 +58,7 @@ def push_lemmas(s: Solver, t: State) -> int:
     return NONE
 
 
-@inlined
+@subroutine
 def _record(s: Solver, t: State, witness: Array) -> None:
     """A latch outside the domain takes the value of its unit lemma, if it has one."""
     witness[0] = t.count[SERIAL]
@@ -71,7 +71,7 @@ def _record(s: Solver, t: State, witness: Array) -> None:
         witness[1 + (latch >> 6)] |= np.int64(bit) << (latch & 63)
 
 
-@inlined
+@subroutine
 def _still_stops(s: Solver, t: State, witness: Array, frame: int) -> bool:
     if witness[0] == NONE or t.count[SERIAL] - witness[0] > _MOST_NEWER:
         return False

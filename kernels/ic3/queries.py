@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import sort_by_activity
 from riata.kernels.ic3.state import ASSUMED, IS_INTERRUPTED, NEGATED, ORDERED, TOP, State, copy, row
 from riata.kernels.sat.search import UNDECIDED, UNSATISFIABLE, focus, has_failed, solve
@@ -35,7 +35,7 @@ def is_blocked(s: Solver, t: State, cube: Array, size: int) -> bool:
     return answer == UNSATISFIABLE
 
 
-@inlined
+@subroutine
 def blocked_up_to(s: Solver, t: State) -> int:
     """After a refutation: it may have used only lemmas of higher frames than it was allowed."""
     return FOR_EVER if s.count[VALIDITY] == FOR_EVER else min(s.count[VALIDITY] + 1, t.count[TOP])

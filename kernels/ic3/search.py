@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import compiled, inlined
+from riata.kernels.compilation import compiled, subroutine
 from riata.kernels.ic3.cubes import meets_initial
 from riata.kernels.ic3.generalisation import generalise
 from riata.kernels.ic3.lemmas import best_blocker, has_room_for_lemma
@@ -88,7 +88,7 @@ def advance(solver: Solver, state: State) -> int:
     return PAUSED
 
 
-@inlined
+@subroutine
 def _most_ctgs(t: State, obligation: int) -> int:
     attempts = 0
     for _ in range(3):

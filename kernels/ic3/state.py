@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.pointers import offset
 from riata.kernels.sat.store import Solver
 
@@ -57,7 +57,7 @@ class State(NamedTuple):
     signatures: Array
     serials: Array
     witnesses: Array
-    """The serial number up to which a state was in the lemma's frame and stopped its push; then that state."""
+    """A state that stopped its push, after the serial number up to which it was in its frame."""
     obligations: Array
     heap: Array
     pool: Array
@@ -121,17 +121,17 @@ def _extended(array: Array, size: int) -> Array:
     return larger
 
 
-@inlined
+@subroutine
 def witness_words(t: State) -> int:
     return 2 + (t.count[FIRST_GATE] - t.count[FIRST_LATCH]) // 64
 
 
-@inlined
+@subroutine
 def row(t: State, number: int) -> Array:
     return offset(t.scratch, number * 2 * t.count[FIRST_GATE])
 
 
-@inlined
+@subroutine
 def copy(source: Array, target: Array, size: int) -> None:
     for k in range(size):
         target[k] = source[k]

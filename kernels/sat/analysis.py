@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.compilation import subroutine
 from riata.kernels.pointers import offset
 from riata.kernels.sat.decisions import bump
 from riata.kernels.sat.propagation import assign, backtrack
@@ -36,13 +36,13 @@ from riata.kernels.sat.store import (
 )
 
 
-@inlined
+@subroutine
 def switch(s: Solver) -> int:
     """The literal that is assumed for a query's own clause. What is learnt from that has its negation."""
     return 2 * s.count[VARIABLES] - 2
 
 
-@inlined
+@subroutine
 def learnt_tag(s: Solver) -> int:
     return DEFINITION - 1 - (s.count[CONFLICTS] & 2**30 - 1)
 
@@ -102,7 +102,7 @@ def learn(s: Solver, conflict: int) -> None:
     assign(s, pivot ^ 1, reason)
 
 
-@inlined
+@subroutine
 def _implied_up_to(s: Solver, variable: int) -> int:
     """The frame up to which the rest of the learnt clause makes this variable needless, or DELETED."""
     if s.reasons[variable] == NONE:

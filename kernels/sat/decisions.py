@@ -9,14 +9,14 @@ from __future__ import annotations
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.compilation import subroutine
 from riata.kernels.pointers import offset
 from riata.kernels.sat.store import CONFLICTS, CURSOR, DOMAIN_END, NONE, QUEUE_END, VARIABLES, Solver
 
 BUCKETS = 66
 
 
-@inlined
+@subroutine
 def bump(s: Solver, variable: int) -> None:
     """For an assigned variable."""
     s.bumped_at[variable], end = s.count[CONFLICTS], s.count[QUEUE_END]
@@ -26,7 +26,7 @@ def bump(s: Solver, variable: int) -> None:
         s.queue[end], s.queue_places[variable], s.count[QUEUE_END] = variable, end, end + 1
 
 
-@inlined
+@subroutine
 def next_decision(s: Solver) -> int:
     """A literal, or NONE if the whole domain is assigned."""
     if not s.count[QUEUE_END]:
@@ -55,6 +55,6 @@ def _sort_domain(s: Solver) -> None:
     s.count[QUEUE_END], s.count[CURSOR] = size, size - 1
 
 
-@inlined
+@subroutine
 def _bucket(s: Solver, variable: int) -> int:
     return leading_zeros(s.count[CONFLICTS] - s.bumped_at[variable])

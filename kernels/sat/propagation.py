@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import inlined, subroutine
+from riata.kernels.compilation import subroutine
 from riata.kernels.pointers import offset
 from riata.kernels.sat.store import (
     ASSIGNMENTS,
@@ -24,7 +24,7 @@ from riata.kernels.sat.store import (
 )
 
 
-@inlined
+@subroutine
 def assign(s: Solver, literal: int, reason: int) -> None:
     s.values[literal], s.values[literal ^ 1] = 1, -1
     s.levels[literal >> 1], s.reasons[literal >> 1] = s.count[LEVEL], reason
@@ -108,7 +108,7 @@ def settle(s: Solver) -> None:
         s.count[CONTRADICTION] = _validity(s, conflict, np.int64(NONE))
 
 
-@inlined
+@subroutine
 def _validity(s: Solver, place: int, implied: int) -> int:
     clause = offset(s.clauses, place)
     frame = clause[FRAME]

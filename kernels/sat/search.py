@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from riata.kernels.compilation import Array, inlined, subroutine
+from riata.kernels.compilation import Array, subroutine
 from riata.kernels.sat.analysis import find_failed, forget, learn, learnt_tag, switch
 from riata.kernels.sat.decisions import next_decision
 from riata.kernels.sat.propagation import assign, backtrack, propagate, settle
@@ -132,7 +132,7 @@ def solve(s: Solver, assumptions: Array, assumed: int, clause: Array, size: int,
             assign(s, literal, np.int64(NONE))
 
 
-@inlined
+@subroutine
 def has_failed(s: Solver, assumption: int) -> bool:
     """Whether the last refutation needed it."""
     return s.failed[assumption] == s.count[QUERIES]
@@ -156,7 +156,7 @@ def _open(s: Solver, literals: Array, size: int) -> None:
     s.count[DOMAIN_END] = end
 
 
-@inlined
+@subroutine
 def _add_own_clause(s: Solver, clause: Array, size: int) -> None:
     s.learnt[0] = switch(s) ^ 1
     for k in range(size):
@@ -187,7 +187,7 @@ def _end_query(s: Solver) -> None:
         s.count[TRAIL_END] = s.count[PROPAGATED] = end
 
 
-@inlined
+@subroutine
 def _tidy(s: Solver) -> None:
     is_due = s.count[LEARNT] > s.count[MOST_LEARNT]
     if is_due:

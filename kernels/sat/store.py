@@ -147,7 +147,7 @@ def _define(solver: Solver, starts: Array, cubes: Array) -> None:
     collect(s)
 
 
-@inlined
+@subroutine
 def has_room(s: Solver) -> bool:
     """For one more clause of the solver's, and a few of the caller's."""
     return s.count[CLAUSES_END] + 4 * (s.count[VARIABLES] + HEADER) < s.count[CAPACITY]
@@ -171,7 +171,7 @@ def store(s: Solver, literals: Array, size: int, frame: int, tag: int) -> int:
     return place
 
 
-@inlined
+@subroutine
 def delete(s: Solver, place: int) -> None:
     """Its watches go when they are next visited. What a unit clause said stays known."""
     s.count[WASTE] += HEADER + s.clauses[place + SIZE]
