@@ -24,6 +24,8 @@ from riata.system.transition_system import System, Trace
 
 Solver = Callable[[System, Sequence[int], Deadline], Unrolling]
 DEFAULT_BOUND = 30
+_HEAD_START_SECONDS = 0.5
+"""For the step case, so that an easy problem gets the same trace every time."""
 _TRIGGER_DEPTH = 4
 _TRIGGER_SECONDS = 1.0
 
@@ -31,7 +33,7 @@ _TRIGGER_SECONDS = 1.0
 def search(solver: Solver, problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
     question, shown = question_of(problem), problem.system
     bound = DEFAULT_BOUND if options.bound is None else options.bound
-    proofs = _induction(solver, *question.invariant, deadline) if question.invariant else repeat(None)
+    proofs = _induction(solver, *question.invariant, deadline, bound) if question.invariant else repeat(None)
     lassos = (
         _lassos(solver, question.product, question.settled, deadline) if question.product else repeat(None)
     )
@@ -48,23 +50,35 @@ def search(solver: Solver, problem: SystemProblem, options: Options, deadline: D
 
 
 def _induction(
-    solver: Solver, system: System, invariant: int, deadline: Deadline
+    solver: Solver, system: System, invariant: int, deadline: Deadline, bound: int = 0
 ) -> Iterator[Outcome | None]:
+    """The step case is often far harder, so up to `bound` the base case runs ahead to get half of the time."""
     base, step = solver(system, [invariant], deadline), solver(system, [invariant], deadline)
     ahead = int(bool(system.terms[invariant].uses & (INPUT | NEXT)))
+    checked, owed = 0, -_HEAD_START_SECONDS
     for depth in count():
-        for unrolling in (base, step):
-            while unrolling.depth < depth + ahead:
-                unrolling.grow()
-        base.require(system.initial if depth == 0 else (), 0)
-        if base.solve([base.negated(base.at(invariant, depth))]):
-            yield Outcome(False, _finite_trace(base), stage=f"depth {base.depth}")
-        elif not _has_simple_path(step, invariant, depth):
+        started = deadline.elapsed
+        while checked <= depth or (checked <= bound and deadline.elapsed - started < owed):
+            _grow(base, checked + ahead)
+            base.require(system.initial if checked == 0 else (), 0)
+            if base.solve([base.negated(base.at(invariant, checked))]):
+                yield Outcome(False, _finite_trace(base), stage=f"depth {base.depth}")
+                return
+            base.require([invariant], checked)
+            checked += 1
+        halfway = deadline.elapsed
+        _grow(step, depth + ahead)
+        if not _has_simple_path(step, invariant, depth):
             yield Outcome(True, stage=f"{depth}-induction")
-        else:
-            for unrolling in (base, step):
-                unrolling.require([invariant], depth)
-            yield None
+            return
+        step.require([invariant], depth)
+        owed += (deadline.elapsed - halfway) - (halfway - started)
+        yield None
+
+
+def _grow(unrolling: Unrolling, depth: int) -> None:
+    while unrolling.depth < depth:
+        unrolling.grow()
 
 
 def _has_simple_path(step: Unrolling, invariant: int, depth: int) -> bool:

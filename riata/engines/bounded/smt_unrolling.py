@@ -15,6 +15,9 @@ from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.system.transition_system import System
 
+_FOR_ARRAYS = ("simplify", "propagate-values", "solve-eqs", "simplify", "smt")
+"""Substituting each step's arrays into the next gains more than solving incrementally does."""
+
 
 def decide(problem: SystemProblem, options: Options, deadline: Deadline) -> Outcome:
     return search(SmtUnrolling, problem, options, deadline)
@@ -24,7 +27,10 @@ class SmtUnrolling(Unrolling):
     def __init__(self, system: System, watched: Sequence[int], deadline: Deadline) -> None:
         super().__init__(system, watched, deadline)
         self._smt = smt = SmtTerms(system.terms, system.variables)
-        self._solver = z3.Solver(ctx=smt.context)
+        if any(variable.type.shape for variable in system.variables):
+            self._solver = z3.Then(*_FOR_ARRAYS, ctx=smt.context).solver()
+        else:
+            self._solver = z3.Solver(ctx=smt.context)
         self._solver.set("model.compact", False)
         self._numbers = range(len(system.variables))
         self._true = z3.BoolVal(True, smt.context)
