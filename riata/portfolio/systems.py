@@ -104,6 +104,8 @@ def schedule(problem: SystemProblem, cone: Cone, options: Options) -> Schedule:
     if is_guided:
         return SideBySide([first, *others], _PATIENCE_SECONDS)
     if problem.is_hardware and _is_linear(problem):
+        if any(system.variables[number].type.shape for number in cone.variables):
+            return SideBySide([Run(ON_CIRCUIT), Run("smt", delay=_SIDE_DELAY_SECONDS)])
         return InTurn([Run(ON_CIRCUIT), Run("smt")])
     others.append(Run("bdd backwards", weight=_SIDE_WEIGHT, delay=_SIDE_DELAY_SECONDS))
     others += [Run("ic3", weight=_IC3_WEIGHT, delay=_SIDE_DELAY_SECONDS)] * _is_linear(problem)
@@ -133,8 +135,9 @@ def _alone(name: str, problem: SystemProblem) -> Schedule:
 def require_finite(system: System, cone: Cone) -> None:
     for variable in map(system.variables.__getitem__, cone.variables):
         if variable.type.unbounded:
+            size = "too large to write out" if variable.type.shape else "unbounded"
             raise LimitReached(
-                f"{variable.name} is unbounded, so only checking with --engine smt takes this model"
+                f"{variable.name} is {size}, so only checking with --engine smt takes this model"
             )
 
 

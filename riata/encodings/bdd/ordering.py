@@ -18,6 +18,9 @@ from riata.system.terms import conjuncts, subterms
 from riata.system.transition_system import SELECTOR, System
 
 _FORCE_ROUNDS = 30
+_ALIGNED = {"[]": slice(1, None), "read": slice(0), "fill": slice(0)}
+_ALIGNED |= dict.fromkeys(["<<", ">>", "shl", "lshr", "ashr", "write"], slice(1))
+"""The operands whose bits line up with the result's, where not all do."""
 Block = list[int]
 
 
@@ -42,7 +45,7 @@ def like(order: list[Bit], known: Sequence[tuple[str, int]], system: System) -> 
 
 
 def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
-    """Each block stands where its last variable was declared, with control by inputs on top."""
+    """Each block stands where its last variable was declared, with control by inputs on top and arrays below."""
     leader = list(range(len(system.variables)))
 
     def find(variable: int) -> int:
@@ -55,12 +58,10 @@ def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
     """For a term: one of the wide variables whose bits flow into its own."""
     for number, term in enumerate(blaster.terms):
         if term.op in ("var", "next"):
-            if term.type.kind in ("integer", "word") and blaster.code(term.value).width >= wide:
+            if term.type.kind in ("integer", "word", "array") and blaster.code(term.value).width >= wide:
                 carried[number] = term.value
             continue
-        operands = (
-            term.args[1:] if term.op == "[]" else term.args[:1] if term.op in ("<<", ">>") else term.args
-        )
+        operands = term.args[_ALIGNED.get(term.op, slice(None))]
         if sources := [find(carried[operand]) for operand in operands if operand in carried]:
             for source in sources:
                 leader[source] = max(sources)
@@ -69,7 +70,11 @@ def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
     blocks = defaultdict(list)
     for variable in range(len(leader)):
         blocks[find(variable)].append(variable)
-    return sorted(blocks.values(), key=lambda block: (not _is_control(system, block), block[-1]))
+    return sorted(blocks.values(), key=lambda block: (_rank(system, block), block[-1]))
+
+
+def _rank(system: System, block: Block) -> int:
+    return 0 if _is_control(system, block) else 2 if system.variables[block[0]].type.shape else 1
 
 
 def _is_control(system: System, block: Block) -> bool:

@@ -2,20 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 
 from riata.frontends.btor2.operators import Operators, vector
 from riata.frontends.smv.elaboration import Elaborator, Value
 from riata.frontends.smv.hierarchy import Hierarchy, Instance
+from riata.frontends.smv.lexer import RESERVED
 from riata.frontends.smv.model import SmvModel
 from riata.frontends.smv.module_parser import parse_modules
 from riata.frontends.smv.recursion import Call
-from riata.frontends.smv.syntax import CONNECTIVES, Node, Source
+from riata.frontends.smv.syntax import CONNECTIVES, TEMPORAL_OPERATORS, Node, Source
 from riata.frontends.smv.typing_rules import TypedTerms
 from riata.system.transition_system import System
 from riata.system.types import BOOLEAN, Type
 
 _ON_EQUAL_TYPES = CONNECTIVES | {"=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "mod", "min", "max"}
+_KEPT = TEMPORAL_OPERATORS | CONNECTIVES | {"A", "E", "TRUE", "FALSE", "mod", "next"}
+"""Any other word that SMV reserves, such as `count`, is a name if the design has it."""
 
 
 def reader(system: System, names: Mapping[str, int]) -> SmvModel:
@@ -25,7 +29,9 @@ def reader(system: System, names: Mapping[str, int]) -> SmvModel:
     elaborator.set_wrapping(False)
     elaborator.values |= {f'"{name}"': term for name, term in names.items()} | dict(names)
     elaborator.hierarchy.declared.update(names)
-    return SmvModel(elaborator, ())
+    model = SmvModel(elaborator, ())
+    model.unreserved = (RESERVED - _KEPT) & {part for name in names for part in re.split(r"[.\[]", name)}
+    return model
 
 
 class _Rules(TypedTerms):

@@ -58,12 +58,13 @@ class Tokens:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._tokens: list[tuple[str, str, int]] = []
+        reserved = RESERVED - source.unreserved
         for match in _TOKEN.finditer(source.text):
             if (kind := match.lastgroup) is None:
                 break
             word = match[kind]
             self._tokens.append(
-                (word if kind == "sign" or word in RESERVED else kind, word, match.start(kind))
+                (word if kind == "sign" or word in reserved else kind, word, match.start(kind))
             )
             if word == "/--":
                 raise InputError.at(

@@ -22,6 +22,7 @@ from riata.system.types import BOOLEAN
 
 class SmvModel(SystemModel):
     kind = "smv"
+    unreserved = frozenset[str]()
 
     def __init__(self, elaborator: Elaborator, specifications: Sequence[Property]) -> None:
         super().__init__(elaborator.system)
@@ -39,7 +40,10 @@ class SmvModel(SystemModel):
         limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", "formula")
         with self._lock:
             self._elaborator.reset()
-            node, main = parse_formula(Source(text, "formula")), self._elaborator.hierarchy.main
+            node, main = (
+                parse_formula(Source(text, "formula", self.unreserved)),
+                self._elaborator.hierarchy.main,
+            )
             parsed, obligations = specification(self._elaborator, node, main, options.logic.upper(), text)
             require_defined(self._elaborator, obligations)
             self._require_usable_hints(parsed, options)
@@ -49,7 +53,7 @@ class SmvModel(SystemModel):
         with self._lock:
             if text not in self._hints:
                 self._elaborator.reset()
-                node = parse_formula(Source(text, "hint"))
+                node = parse_formula(Source(text, "hint", self.unreserved))
                 term = condition(self._elaborator, node, self._elaborator.hierarchy.main, "a hint")
                 require_defined(self._elaborator, [term])
                 self._hints[text] = term

@@ -13,6 +13,8 @@ class Source(NamedTuple):
 
     text: str
     name: str | None
+    unreserved: frozenset[str] = frozenset()
+    """Reserved words that are names here."""
 
 
 @dataclass(slots=True, eq=False)
