@@ -18,8 +18,8 @@ from riata.system.terms import conjuncts, subterms
 from riata.system.transition_system import SELECTOR, System
 
 _FORCE_ROUNDS = 30
-_ALIGNED = {"[]": slice(1, None), "read": slice(0), "fill": slice(0)}
-_ALIGNED |= dict.fromkeys(["<<", ">>", "shl", "lshr", "ashr", "write"], slice(1))
+_ALIGNED = {"[]": slice(1, None), "read": slice(0), "write": slice(0)}
+_ALIGNED |= dict.fromkeys(["<<", ">>", "shl", "lshr", "ashr"], slice(1))
 """The operands whose bits line up with the result's, where not all do."""
 Block = list[int]
 
@@ -45,7 +45,7 @@ def like(order: list[Bit], known: Sequence[tuple[str, int]], system: System) -> 
 
 
 def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
-    """Each block stands where its last variable was declared, with control by inputs on top and arrays below."""
+    """Each block stands where its last variable was declared, with control by inputs on top and arrays last."""
     leader = list(range(len(system.variables)))
 
     def find(variable: int) -> int:
@@ -58,7 +58,7 @@ def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
     """For a term: one of the wide variables whose bits flow into its own."""
     for number, term in enumerate(blaster.terms):
         if term.op in ("var", "next"):
-            if term.type.kind in ("integer", "word", "array") and blaster.code(term.value).width >= wide:
+            if term.type.kind in ("integer", "word") and blaster.code(term.value).width >= wide:
                 carried[number] = term.value
             continue
         operands = term.args[_ALIGNED.get(term.op, slice(None))]
@@ -67,14 +67,11 @@ def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
                 leader[source] = max(sources)
             if term.type.kind != "boolean":
                 carried[number] = sources[0]
-    blocks = defaultdict(list)
+    blocks, arrays = defaultdict[int, Block](list), Block()
     for variable in range(len(leader)):
-        blocks[find(variable)].append(variable)
-    return sorted(blocks.values(), key=lambda block: (_rank(system, block), block[-1]))
-
-
-def _rank(system: System, block: Block) -> int:
-    return 0 if _is_control(system, block) else 2 if system.variables[block[0]].type.shape else 1
+        (arrays if system.variables[variable].type.shape else blocks[find(variable)]).append(variable)
+    ordered = sorted(blocks.values(), key=lambda block: (not _is_control(system, block), block[-1]))
+    return [*ordered, arrays] if arrays else ordered
 
 
 def _is_control(system: System, block: Block) -> bool:
