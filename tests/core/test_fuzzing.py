@@ -254,3 +254,10 @@ def test_batch_rows(random, cli, tmp_path, suffix):
         assert status in (0, 1, 2), err
         verdicts.update(json.loads(line)["verdict"] for line in out.split("\n") if line)
     assert {"error", "holds"} <= verdicts
+
+
+def test_btor2(random):
+    words = (
+        "sort array bitvec justice fair init next read write slice uext concat eq smod rol consth -9 12 19"
+    )
+    survives(load_text("btor2"), [damaged(random, text, words) for text in examples("*.btor2") * 300])
