@@ -7,14 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.aigs.layout import Circuit
-from riata.kernels.aigs.walks import AGE, STARTED, TICK, advance, column_words
+from riata.kernels.aigs.walks import AGE, EFFORT, STARTED, TICK, advance, column_words, ticks_within
 from riata.kernels.compilation import Array, compiled, inlined, subroutine
 from riata.kernels.pointers import pointers
 
 MEMBERS, SPLITS, WORK = range(3)
 """Places in `Classes.count`. A unit of work is to simulate one node for one step."""
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
-_FOR_EVER = 2**62
+ENDLESS = 2**62
+_SHORT_RUN, _LEAST_STEPS, _MOST_STEPS = 16, 16, 2048
 
 
 class Classes(NamedTuple):
@@ -44,33 +45,29 @@ class Classes(NamedTuple):
         return 2 * self.leaders + ((self.phases ^ self.phases[self.leaders]) & 1)
 
 
-def simulated(circuit: Circuit, candidates: int, steps: int) -> tuple[Classes, Array]:
-    """The classes after random runs from reset, and the column of those runs. `circuit.bad` is false."""
+def simulated(circuit: Circuit, candidates: int, effort: int) -> tuple[Classes, Array]:
+    """The classes after short runs from reset and a long one, and its column. `circuit.bad` is false."""
     nodes = 1 + circuit.inputs + len(circuit.next) + len(circuit.gates)
     classes, column = Classes.of(nodes, candidates), np.zeros(column_words(circuit), np.int64)
-    _simulate(circuit, classes, column, steps)
+    steps = min(max(_LEAST_STEPS, ticks_within(circuit, effort)), _MOST_STEPS)
+    walk(circuit, classes, column, _SHORT_RUN, steps // 3, steps)
+    walk(circuit, classes, column, ENDLESS, steps, steps)
     return classes, column
 
 
 @compiled(allocates=False)
-def _simulate(circuit: Circuit, classes: Classes, column: Array, steps: int) -> None:
-    """A third of the steps go to short runs, and the rest to one long one."""
-    for step in range(steps):
-        advance(circuit, column, np.int64(1), np.int64(0), 16 if 3 * step < steps else _FOR_EVER, step + 1)
-        for node in range(0 if step else len(classes.phases)):
+def walk(circuit: Circuit, classes: Classes, column: Array, length: int, steps: int, patience: int) -> None:
+    """Split by runs of that length, for so many steps or until `patience` in a row have split nothing."""
+    idle, effort = 0, column[EFFORT]
+    for _ in range(steps):
+        advance(circuit, column, np.int64(1), np.int64(0), length, column[TICK] + 1)
+        for node in range(len(classes.phases) if column[TICK] == 1 else 0):
             classes.phases[node] = -(column[node] & 1)
-        split(pointers(classes), pointers(column), -1 if column[AGE] == 1 else column[STARTED])
-    classes.count[WORK] += steps * len(classes.phases)
-
-
-@subroutine
-def walk_on(circuit: Circuit, classes: Classes, column: Array, patience: int) -> None:
-    """Run on from the column's state, until so many steps in a row have split nothing."""
-    idle = 0
-    while idle < patience:
-        advance(circuit, column, np.int64(1), np.int64(0), np.int64(_FOR_EVER), column[TICK] + 1)
-        idle = 0 if split(pointers(classes), pointers(column), np.int64(-1)) else idle + 1
-        classes.count[WORK] += len(classes.phases)
+        lanes = np.int64(-1) if column[AGE] == 1 else column[STARTED]
+        idle = 0 if split(pointers(classes), pointers(column), lanes) else idle + 1
+        if idle == patience:
+            break
+    classes.count[WORK] += column[EFFORT] - effort
 
 
 @subroutine

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.aigs.layout import Circuit
-from riata.kernels.aigs.walks import AGE, HITS, LEGAL, TICK, advance, column_words
+from riata.kernels.aigs.walks import AGE, HITS, LEGAL, TICK, advance, column_words, ticks_within
 from riata.kernels.compilation import Array, compiled
 from riata.runtime.deadline import Deadline
 
-_WORDS_PER_STRETCH = 2**22
+_EFFORT_PER_STRETCH = 2**22
 _LONGEST_RUN, _MOST_RECORDED_BYTES = 2**23, 2**27
 
 
@@ -43,7 +43,7 @@ class CpuColumns:
     def __init__(self, circuit: Circuit, seed: int, count: int = 4) -> None:
         self._circuit, self._seed, self._lengths = circuit, seed, run_lengths(circuit)
         self._columns = np.zeros((count, column_words(circuit)), np.int64)
-        self.stretch = max(1, _WORDS_PER_STRETCH // column_words(circuit))
+        self.stretch = ticks_within(circuit, _EFFORT_PER_STRETCH)
         """Ticks that take some milliseconds."""
 
     def advance(self, ticks: int) -> Hit | None:
@@ -60,7 +60,7 @@ def recorded(circuit: Circuit, seed: int, hit: Hit, deadline: Deadline) -> tuple
     column[TICK] = hit.tick - hit.age
     steps, stretch = (
         np.empty((hit.age, 1 + circuit.inputs), np.uint8),
-        max(1, _WORDS_PER_STRETCH // len(column)),
+        ticks_within(circuit, _EFFORT_PER_STRETCH),
     )
     _advance(circuit, column, seed, hit.number, hit.age, column[TICK] + 1, lane, steps)
     initial = (column[1 + circuit.inputs :][: len(circuit.next)] >> lane & 1).astype(np.uint8)

@@ -9,13 +9,13 @@ import numpy as np
 from riata.kernels.aigs import walks
 from riata.kernels.aigs.cpu import Hit, run_lengths, shortest_hit
 from riata.kernels.aigs.layout import Circuit
-from riata.kernels.aigs.walks import AGE, advance, column_words
+from riata.kernels.aigs.walks import AGE, advance, column_words, ticks_within
 from riata.kernels.compilation import Array
 from riata.kernels.gpu import SIMULATED, cuda, cuda_kernel, device_array, free_bytes, to_device
 from riata.kernels.simulation import sampling
 
 _MOST_COLUMNS = 8 if SIMULATED else 2**16
-_WORDS_PER_STRETCH = 2**10 if SIMULATED else 2**18
+_EFFORT_PER_STRETCH = 2**10 if SIMULATED else 2**18
 
 if SIMULATED:  # it computes with NumPy's scalars, which warn when the generator wraps round
     warnings.filterwarnings(
@@ -32,7 +32,7 @@ class CudaColumns:
         self._circuit = Circuit(*(to_device(a) if isinstance(a, np.ndarray) else a for a in circuit))
         self._seed, self._lengths, self._tick = seed, to_device(run_lengths(circuit)), 0
         self._columns, self._status = (device_array((rows, self._count), np.int64) for rows in (words, -AGE))
-        self.stretch = max(1, _WORDS_PER_STRETCH // words)
+        self.stretch = ticks_within(circuit, _EFFORT_PER_STRETCH)
         """Nothing can stop a launch, so it should have no more ticks than these."""
 
     def advance(self, ticks: int) -> Hit | None:

@@ -18,11 +18,12 @@ from riata.kernels.aigs.layout import Circuit, conjunction, word_of
 from riata.kernels.compilation import Array, inlined, subroutine
 from riata.kernels.simulation.sampling import random_word, stream_of
 
-AGE, STARTED, LEGAL, HITS, TICK = range(-5, 0)
+AGE, STARTED, LEGAL, HITS, TICK, EFFORT = range(-6, 0)
 """The last words of a column, which starts with its nodes' values and is all zero at first.
 
 AGE counts the steps since the start. The masks have the lanes whose first step met the constraints, those
 whose latest step did, and those in which that step was bad. A column stands still once it has HITS.
+EFFORT counts visits to nodes.
 """
 
 _ALWAYS_BIASED, _OFTEN_BIASED = -1 << 32, 0xFFFF << 16
@@ -35,6 +36,12 @@ def column_words(circuit: Circuit) -> int:
     """Values and blame by node, two masks for each input, and two states."""
     latches = len(circuit.next)
     return 2 * (1 + circuit.inputs + latches + len(circuit.gates)) + 2 * circuit.inputs + 2 * latches - AGE
+
+
+def ticks_within(circuit: Circuit, effort: int) -> int:
+    """How many steps may be taken with about that effort, if the constraints are hard to meet."""
+    redrawing = _TRIES * len(circuit.constraint_cone)
+    return max(1, effort // (column_words(circuit) + redrawing))
 
 
 @subroutine
@@ -70,6 +77,7 @@ def advance(circuit: Circuit, column: Array, seed: int, number: int, length: int
         column[LEGAL], column[HITS] = legal, legal & word_of(column, circuit.bad)
         column[AGE] += 1
         column[TICK] += 1
+        column[EFFORT] += nodes + 4 * first_gate
 
 
 @inlined
@@ -127,6 +135,7 @@ def _meet_constraints(circuit: Circuit, column: Array, stream: Any, nodes: int) 
         if not (failing and tries_left):
             break
         _blame(circuit, column, nodes)
+        column[EFFORT] += 3 * len(cone) + first_gate
         changeable = np.int64(0)
         for node in range(1, first_gate):
             blamed, column[nodes + node] = column[nodes + node], 0

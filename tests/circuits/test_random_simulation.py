@@ -23,7 +23,7 @@ from riata.options import Options
 from riata.runtime.deadline import Deadline
 from scripts.gpu_checks.circuits import counter_and_lock
 from tests.circuits.random_circuits import refutes
-cuda._MOST_COLUMNS, cuda._WORDS_PER_STRETCH, aig = 8, 500, counter_and_lock(3, 5)
+cuda._MOST_COLUMNS, cuda._EFFORT_PER_STRETCH, aig = 8, 500, counter_and_lock(3, 5)
 outcome = decide(CircuitProblem(aig), Options(device="cuda"), Deadline())
 print(outcome.device, refutes(aig, outcome.evidence))
 """
@@ -43,7 +43,7 @@ def _counter(builder, bits, enable):
 
 
 def test_it_hits_just_the_circuits_that_are_unsafe(monkeypatch):
-    monkeypatch.setattr("riata.kernels.aigs.cpu._WORDS_PER_STRETCH", 1000)
+    monkeypatch.setattr("riata.kernels.aigs.cpu._EFFORT_PER_STRETCH", 1000)
     safe = 0
     for seed in range(300):
         aig = random_circuit(seed, reset_functions=seed % 4 == 0)

@@ -17,29 +17,41 @@ from riata.kernels.aigs.ternary import constant_latches
 from riata.kernels.compilation import Array
 from riata.runtime.deadline import Deadline
 
-_TERNARY_WORK, _LATCH_WORK, _SIGNAL_WORK, _DEEPER_WORK = 30_000_000, 100_000_000, 350_000_000, 100_000_000
-_DEEPER = (2, 4)
+_TERNARY_WORK, _LATCH_WORK, _SIGNAL_WORK = 30_000_000, 120_000_000, 400_000_000
+_DEEPER, _DEEPER_WORK = (2, 4), 100_000_000
+"""A deeper induction gets this work, or half as much again if the last stage paid off."""
 _LEAST_GAIN = 0.05
-"""The share of its latches that a deeper induction must remove, as it makes certificates harder to check."""
+"""The share of latches that a stage must remove to pay off. Depth makes certificates harder to check."""
 
 
 def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
+    def stage(depth: int, most_work: int, of_gates: bool = True) -> tuple[Reduction, int]:
+        aig = reduction.aig
+        if not (aig.latches or len(aig.gates)):
+            return reduction, 0
+        candidates = aig.nodes if of_gates else aig.first_gate
+        representatives, work = deadline.supervise(_equal_nodes, aig, candidates, depth, most_work)
+        return _followed_by(reduction, representatives, depth), work
+
     with suppress(LimitReached):
         deadline.check()
         deadline.report("merging equal signals")
         reduction = _followed_by(reduction, _constants(reduction.aig))
-        latches, _ = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.first_gate, 1, _LATCH_WORK)
-        reduction = _followed_by(reduction, latches)
-        signals, work = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.nodes, 1, _SIGNAL_WORK)
-        reduction, left = _followed_by(reduction, signals), _DEEPER_WORK
+        reduction, _ = stage(1, _LATCH_WORK, of_gates=False)
+        (deeper, work), left = stage(1, _SIGNAL_WORK), _DEEPER_WORK
+        pays, reduction = _pays(reduction, deeper), deeper
         for depth in _DEEPER:
+            left = 3 * _DEEPER_WORK // 2 if pays else left
             if work > left or not reduction.aig.latches:
                 break
-            signals, work = deadline.supervise(_equal_nodes, reduction.aig, reduction.aig.nodes, depth, left)
-            deeper, left = _followed_by(reduction, signals, depth), left - work
-            if deeper.aig.latches <= (1 - _LEAST_GAIN) * reduction.aig.latches:
-                reduction = deeper
+            deeper, work = stage(depth, left)
+            pays, left = _pays(reduction, deeper), left - work
+            reduction = deeper if pays else reduction
     return reduction
+
+
+def _pays(before: Reduction, after: Reduction) -> bool:
+    return after.aig.latches <= (1 - _LEAST_GAIN) * before.aig.latches
 
 
 def _followed_by(reduction: Reduction, representatives: Literals | None, depth: int = 1) -> Reduction:

@@ -1,0 +1,100 @@
+"""The SAT queries of one round of induction, and the splitting of classes by their models."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from riata.kernels.aigs.classes import ENDLESS, SPLITS, WORK, Classes, split, walk
+from riata.kernels.aigs.layout import Circuit, conjunction, word_of
+from riata.kernels.aigs.walks import TICK, resume
+from riata.kernels.compilation import Array, compiled, inlined
+from riata.kernels.pointers import offset, pointers
+from riata.kernels.sat.search import SATISFIABLE, UNDECIDED, UNSATISFIABLE, focus, solve
+from riata.kernels.sat.store import ASSIGNMENTS, CLOSED, DOMAIN_END, Solver, has_room
+from riata.kernels.simulation.sampling import random_word, stream_of
+
+_CONFLICTS = 300
+"""For one query. A node that needs more leaves its class."""
+_PATIENCE, _LONGEST_WALK = 2, 256
+"""Steps from a counterexample."""
+_WORK_PER_ASSIGNMENT, _WORK_PER_OPENING, _WORK_PER_MODEL_VALUE = 12, 3, 6
+
+
+class Round(NamedTuple):
+    earlier_steps: int
+    most_work: int
+    state: Array
+    """As in `Unrolling`."""
+    roots: Array
+    """The literals that are assumed, TRUE among them, and room for two more."""
+    free: Array
+    """Room for a word for each input of the unrolling."""
+    passed_with: Array
+    """By node: the leader that it was last found to equal."""
+
+
+@compiled(allocates=False)
+def try_goals(
+    circuit: Circuit, classes: Classes, column: Array, solver: Solver, this: Round, goals: Array
+) -> int:
+    """Returns how many were settled before work, time or room ran short."""
+    s, roots, assumed = pointers(solver), pointers(this.roots), len(this.roots) - 2
+    pair = offset(roots, assumed)
+    for place in range(len(goals)):
+        node, leader = goals[place, 0], goals[place, 1]
+        if classes.leaders[node] != leader:
+            continue
+        if classes.count[WORK] > this.most_work or s.stop[0]:
+            return place
+        assignments, answer = s.count[ASSIGNMENTS], UNSATISFIABLE
+        for side in range(2):
+            pair[0], pair[1] = goals[place, 2] ^ side, goals[place, 3] ^ side ^ 1
+            if answer != UNSATISFIABLE or pair[0] == 0 or pair[1] == 0:
+                continue
+            # Most refutations need only the goal's cone, but a model must meet all that is assumed.
+            for skipped in (assumed, np.int64(0)):
+                focus(s, np.int64(0), offset(roots, skipped), assumed + 2 - skipped)
+                answer = solve(s, pair, np.int64(2), pair, np.int64(0), np.int64(_CONFLICTS))
+                each = _WORK_PER_OPENING + _WORK_PER_MODEL_VALUE * (answer == SATISFIABLE)
+                classes.count[WORK] += each * s.count[DOMAIN_END]
+                if answer == UNSATISFIABLE or assumed == 1:
+                    break
+        classes.count[WORK] += _WORK_PER_ASSIGNMENT * (s.count[ASSIGNMENTS] - assignments)
+        if answer == UNSATISFIABLE:
+            this.passed_with[node] = leader
+            continue
+        if answer == UNDECIDED and not has_room(s):
+            return place
+        classes.count[SPLITS] += 1
+        if answer == UNDECIDED:
+            classes.leaders[node] = node
+        elif _split_by_model(circuit, classes, column, s.values, this):
+            resume(circuit, column)
+            walk(circuit, classes, column, np.int64(ENDLESS), np.int64(_LONGEST_WALK), np.int64(_PATIENCE))
+    return len(goals)
+
+
+@inlined
+def _split_by_model(circuit: Circuit, classes: Classes, column: Array, model: Array, this: Round) -> bool:
+    """Variables outside its domain take random values. The column is left at the last step."""
+    stream, free = stream_of(np.int64(2), column[TICK]), this.free
+    inputs, latches = circuit.inputs, len(circuit.next)
+    free[0], first_gate = 0, 1 + inputs + latches
+    for variable in range(1, len(free)):
+        value = model[2 * variable]
+        free[variable] = random_word(stream, variable) if value == CLOSED else -np.int64(value > 0)
+    for latch in range(latches):
+        column[1 + inputs + latch] = word_of(free, this.state[latch])
+    for step in range(this.earlier_steps + 1):
+        for latch in range(latches if step else 0):
+            free[1 + latch] = word_of(column, circuit.next[latch])
+        for latch in range(latches if step else 0):
+            column[1 + inputs + latch] = free[1 + latch]
+        for node in range(1, 1 + inputs):
+            column[node] = free[latches + step * inputs + node]
+        for gate in range(len(circuit.gates)):
+            column[np.uint64(first_gate + gate)] = conjunction(column, circuit.gates, gate)
+    classes.count[WORK] += (this.earlier_steps + 1) * len(classes.leaders)
+    return split(pointers(classes), pointers(column), np.int64(-1))
