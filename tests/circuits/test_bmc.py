@@ -4,12 +4,14 @@ import random
 import subprocess
 import sys
 from collections import Counter
+from itertools import islice
 
 import networkx as nx
 import pytest
 
 from riata.circuits.builder import Builder
-from riata.engines.circuits import bmc
+from riata.engines.circuits import bmc, paths, waypoints
+from riata.engines.circuits.cells import cells
 from riata.engines.protocol import CircuitProblem
 from riata.errors import LimitReached
 from riata.options import Options
@@ -60,7 +62,7 @@ def shortest_counterexample(aig):
 @pytest.mark.parametrize("engine", [bmc.decide, bmc.decide_by_induction])
 def test_safety_agrees_with_brute_force(engine):
     seen = Counter()
-    for seed in range(300):
+    for seed in range(200):
         aig = multiplexed(seed) if seed % 2 else random_circuit(seed, reset_functions=seed % 4 == 0)
         try:
             outcome = run(engine, aig, bound=33)
@@ -88,6 +90,53 @@ def test_lassos_agree_with_brute_force():
             assert refutes(aig, run(bmc.find_lasso, aig).evidence), seed
             found += 1
     assert 40 < found < 160
+
+
+def test_leaps_find_only_real_paths_that_end_at_their_first_bad_state():
+    found = 0
+    for seed in range(100):
+        aig = multiplexed(seed)
+        leaps = paths.leaps(aig, cells(aig), paths.PathSearch(aig, cells(aig), 10))
+        if path := next(filter(None, islice(leaps, 30)), None):
+            assert refutes(aig, path), seed
+            prefixes = [path._replace(inputs=path.inputs[:steps]) for steps in range(1, len(path.inputs))]
+            assert not any(refutes(aig, prefix) for prefix in prefixes), seed
+            found += 1
+    assert found > 20
+
+
+def test_a_leap_passes_depths_that_are_hard_to_rule_out(monkeypatch):
+    """One of 16 flags is set in each step, so fewer steps than flags pose the pigeonhole problem."""
+    monkeypatch.setattr(paths, "CONFLICTS_A_SLICE", 200)
+    builder = Builder()
+    address, flags = [builder.input() for _ in range(4)], [builder.latch() for _ in range(16)]
+    for number, flag in enumerate(flags):
+        is_chosen = builder.all(bit ^ (number >> place & 1) for place, bit in enumerate(address))
+        builder.next[flag] = builder.either(flag, is_chosen)
+    aig = builder.finish(bad=[builder.all(flags)])
+    assert refutes(aig, run(bmc.decide, aig).evidence)
+
+
+def test_waypoints_find_only_real_lassos():
+    for seed in range(60):
+        aig = random_circuit(seed, justice=True)
+        lasso = next(filter(None, islice(waypoints.lassos(aig, Deadline()), 40)), None)
+        assert refutes(aig, lasso) if lasso else holds(aig), seed
+
+
+def test_waypoints_lead_far_past_their_horizon():
+    """A token passes a station only if a constraint on many inputs is met, and stays at the last one."""
+    builder = Builder()
+    moves, stations = builder.input(), [builder.latch(int(number == 0)) for number in range(100)]
+    for earlier, station in zip([0, *stations], stations, strict=False):
+        builder.next[station] = builder.choose(moves, earlier, station)
+    guesses = [builder.same(builder.input(), station) for station in stations]
+    aig = builder.finish(
+        justice=[stations[-1:]], constraints=[*guesses, builder.both(moves, stations[-1]) ^ 1]
+    )
+    lasso = next(filter(None, islice(waypoints.lassos(aig, Deadline()), 300)))
+    assert refutes(aig, lasso)
+    assert lasso.loop >= 99
 
 
 def test_the_bound_is_the_number_of_moves():

@@ -6,9 +6,7 @@ A proof is about the derived circuit.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from contextlib import suppress
-from itertools import cycle
 
 from riata.circuits.aig import Aig
 from riata.circuits.evidence import Proof, Stimulus
@@ -24,16 +22,17 @@ from riata.runtime.deadline import Deadline
 
 _FIRST_ROUNDS, _ROUNDS_GROWTH = 32, 4
 _STABILISING_SECONDS = 1.0
-_SLICE_SECONDS = 0.25
+_K_LIVENESS_SLICE, _TO_SAFETY_SLICE = 0.3, 0.1
+"""In seconds."""
 
 
 def decide(problem: CircuitProblem, options: Options, deadline: Deadline) -> Outcome:
     influence = cone(problem.aig)
-    methods: list[Callable[[Deadline, float], Outcome | None]] = [
-        KLiveness(influence.aig).advance,
-        LivenessToSafety(influence).advance,
-    ]
-    return next(filter(None, (advance(deadline, _SLICE_SECONDS) for advance in cycle(methods))))
+    counting, looping = KLiveness(influence.aig), LivenessToSafety(influence)
+    outcome = None
+    while outcome is None:
+        outcome = counting.advance(deadline, _K_LIVENESS_SLICE) or looping.advance(deadline, _TO_SAFETY_SLICE)
+    return outcome
 
 
 class _Safety:

@@ -40,6 +40,8 @@ class LoopMonitor:
 
     def lasso(self, path: Stimulus) -> Stimulus:
         """The original's fair lasso, given a path to the bad state."""
-        inputs = self._original.inputs
-        loop = int(np.argmax(path.inputs[:, inputs]))
-        return Stimulus(path.initial[: self._original.latches], path.inputs[:-1, :inputs], loop)
+        return self.stem(path)._replace(loop=int(np.argmax(path.inputs[:, self._original.inputs])))
+
+    def stem(self, path: Stimulus) -> Stimulus:
+        """The original's steps that lead to the path's last state."""
+        return Stimulus(path.initial[: self._original.latches], path.inputs[:-1, : self._original.inputs])

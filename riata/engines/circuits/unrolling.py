@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from riata.circuits.aig import FALSE, TRUE, Aig
 from riata.circuits.evidence import Stimulus
@@ -16,6 +17,7 @@ from riata.encodings.cnf import Sat
 from riata.engines.circuits.cells import Cell
 from riata.runtime.deadline import polling
 
+CONFLICTS_A_SLICE = 2000
 _CHOICE = -1
 """Starts the definition of a multiplexer. A conjunction's is just its operands, and a leaf's is empty."""
 
@@ -35,6 +37,7 @@ class Unrolling:
         self._resets: list[int] = aig.reset.tolist() if from_reset else aig.latch_literals.tolist()
         self._initial = [reset if reset <= TRUE else self._node(()) for reset in self._resets]
         self._state = self._initial
+        self._free = [literal >> 1 for literal in self._initial if literal > TRUE]
         self._first_inputs: list[int] = []
         self._asked: Sequence[int] = ()
         self._activation = -1
@@ -45,6 +48,7 @@ class Unrolling:
         self._first_inputs.append(first_input)
         self._definitions += [()] * aig.inputs
         self._signed += [0, 0] * aig.inputs
+        self._free += range(first_input >> 1, len(self._definitions))
         copies[2 : 2 * aig.first_latch] = range(first_input, len(self._signed))
         copies[2 * aig.first_latch : 2 * aig.first_gate : 2] = self._state
         copies[2 * aig.first_latch + 1 : 2 * aig.first_gate : 2] = [literal ^ 1 for literal in self._state]
@@ -77,29 +81,41 @@ class Unrolling:
         return self._shared.get(definition) or self._define(definition)
 
     def require(self, literal: int) -> None:
-        self._solver.add_clause([self._encode(literal)])
+        self._solver.add_clause([self.encode(literal)])
 
-    def solve(self, targets: Sequence[int], conflicts: int) -> bool | None:
-        """Whether one of these literals can be true, or None if so many conflicts do not tell."""
+    def solve(self, targets: Sequence[int], conflicts: int, given: Iterable[int] = ()) -> bool | None:
+        """Whether a target can be true with all that is given, or None if so many conflicts do not tell."""
         if not any(targets):
             return False
         if targets != self._asked:
-            clause = [*map(self._encode, targets)]
+            clause = [*map(self.encode, targets)]
             self._solver.add_clause([-self._activation])
-            self._asked, self._activation = targets, self._encode(self._node(()))
+            self._asked, self._activation = targets, self.encode(self._node(()))
             self._solver.add_clause([-self._activation, *clause])
+        assumptions = [*map(self.encode, given), self._activation]
         self._solver.conf_budget(conflicts)
-        answer: bool | None = self._solver.solve_limited([self._activation])
+        answer: bool | None = self._solver.solve_limited(assumptions)
         return answer
 
     def solution(self, targets: Sequence[int]) -> Stimulus:
         """The path just found, up to the first step whose target it makes true."""
-        true = np.zeros(2 * self._variables + 1, np.uint8)
-        true[self._solver.get_model()] = 1  # negative literals index from the end
-        values = true[self._signed]
-        steps = 1 + int(np.flatnonzero(values[list(targets)])[0])
+        values = self.values()
+        return self.path(values, 1 + int(np.flatnonzero(values[list(targets)])[0]))
+
+    def choices(self) -> list[int]:
+        """The literals of inputs and free latches that settle the solution just found."""
+        values = self.values().tolist()
+        return [2 * node + 1 - values[2 * node] for node in self._free]
+
+    def path(self, values: NDArray[np.uint8], steps: int) -> Stimulus:
         inputs = np.add.outer(self._first_inputs[:steps], 2 * np.arange(self._aig.inputs))
         return Stimulus(values[self._initial], values[inputs])
+
+    def values(self) -> NDArray[np.uint8]:
+        """By literal, in the solution just found. Those that were never encoded are all 0."""
+        true = np.zeros(2 * self._variables + 1, np.uint8)
+        true[self._solver.get_model()] = 1  # negative literals index from the end
+        return true[self._signed]
 
     def _choose(self, condition: int, then: int, otherwise: int) -> int:
         if condition & 1:
@@ -128,9 +144,11 @@ class Unrolling:
         self._signed += (0, 0)
         return len(self._signed) - 2
 
-    def _encode(self, root: int) -> int:
+    def encode(self, root: int) -> int:
         """The solver's literal, once everything that it depends on has its clauses."""
         signed, definitions, add = self._signed, self._definitions, self._solver.add_clause
+        if signed[root]:
+            return signed[root]
         new, pending = set[int](), [root]
         for literal in pending:
             if literal > TRUE and not signed[literal] and (node := literal >> 1) not in new:
