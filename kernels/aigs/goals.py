@@ -19,7 +19,7 @@ _CONFLICTS = 300
 """For one query. A node that needs more leaves its class."""
 _PATIENCE, _LONGEST_WALK = 2, 256
 """Steps from a counterexample."""
-_WORK_PER_ASSIGNMENT, _WORK_PER_OPENING, _WORK_PER_MODEL_VALUE = 12, 3, 6
+_WORK_PER_OPENING, _WORK_PER_MODEL_VALUE, _WORK_PER_ASSIGNMENT, _WORK_PER_HARD_ASSIGNMENT = 4, 6, 14, 36
 
 
 class Round(NamedTuple):
@@ -48,20 +48,22 @@ def try_goals(
             continue
         if classes.count[WORK] > this.most_work or s.stop[0]:
             return place
-        assignments, answer = s.count[ASSIGNMENTS], UNSATISFIABLE
-        for side in range(2):
-            pair[0], pair[1] = goals[place, 2] ^ side, goals[place, 3] ^ side ^ 1
-            if answer != UNSATISFIABLE or pair[0] == 0 or pair[1] == 0:
-                continue
-            # Most refutations need only the goal's cone, but a model must meet all that is assumed.
-            for skipped in (assumed, np.int64(0)):
-                focus(s, np.int64(0), offset(roots, skipped), assumed + 2 - skipped)
+        assignments, answer = s.count[ASSIGNMENTS], UNDECIDED
+        pair[0], pair[1], sides = goals[place, 2], goals[place, 3] ^ 1, 2
+        # Most refutations need only the goal's cone, but a model must meet all that is assumed.
+        for skipped in (assumed, np.int64(0)):
+            focus(s, np.int64(0), offset(roots, skipped), assumed + 2 - skipped)
+            while sides:
                 answer = solve(s, pair, np.int64(2), pair, np.int64(0), np.int64(_CONFLICTS))
-                each = _WORK_PER_OPENING + _WORK_PER_MODEL_VALUE * (answer == SATISFIABLE)
-                classes.count[WORK] += each * s.count[DOMAIN_END]
-                if answer == UNSATISFIABLE or assumed == 1:
+                if answer != UNSATISFIABLE:
                     break
-        classes.count[WORK] += _WORK_PER_ASSIGNMENT * (s.count[ASSIGNMENTS] - assignments)
+                pair[0], pair[1], sides = pair[0] ^ 1, pair[1] ^ 1, sides - 1
+            each = _WORK_PER_OPENING + _WORK_PER_MODEL_VALUE * (answer == SATISFIABLE)
+            classes.count[WORK] += each * s.count[DOMAIN_END]
+            if not sides or assumed == 1:
+                break
+        each = _WORK_PER_HARD_ASSIGNMENT if answer == UNDECIDED else _WORK_PER_ASSIGNMENT
+        classes.count[WORK] += each * (s.count[ASSIGNMENTS] - assignments)
         if answer == UNSATISFIABLE:
             this.passed_with[node] = leader
             continue
@@ -72,7 +74,8 @@ def try_goals(
             classes.leaders[node] = node
         elif _split_by_model(circuit, classes, column, s.values, this):
             resume(circuit, column)
-            walk(circuit, classes, column, np.int64(ENDLESS), np.int64(_LONGEST_WALK), np.int64(_PATIENCE))
+            steps = min(_LONGEST_WALK, (this.most_work - classes.count[WORK]) // (2 * len(column)))
+            walk(circuit, classes, column, np.int64(ENDLESS), steps, np.int64(_PATIENCE))
     return len(goals)
 
 
