@@ -31,7 +31,7 @@ def simulate(aig: Aig, stimulus: Stimulus, watched: Literals, deadline: Deadline
     for start in range(0, steps, stride):
         deadline.check()
         inputs = np.array(stimulus.inputs[start : start + stride], np.uint8, order="C")
-        arrays = [*wiring, state, values, inputs.ravel(), seen[start : start + stride].reshape(-1)]
+        arrays: list[Any] = [*wiring, state, values, inputs.ravel(), seen[start : start + stride].reshape(-1)]
         run(len(inputs), *(arrays if is_compiled else map(memoryview, arrays)))
     return seen
 

@@ -21,7 +21,7 @@ from riata.errors import LimitReached
 from riata.explanation.phrases import Phrases
 from riata.logic.formula import Formula, FormulaBuilder, Node, Op
 from riata.logic.polarity import polarities
-from riata.models.circuits import CircuitProperty
+from riata.models.circuits import CircuitModel, CircuitProperty
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
 from riata.models.systems import SystemProperty
@@ -51,7 +51,7 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
     exact = replace(options, engine="exact", explain=False)
     found: list[str] = []
     try:
-        if isinstance(prop, CircuitProperty):
+        if isinstance(model, CircuitModel) and isinstance(prop, CircuitProperty):
             return _without_paths(model, prop, exact, deadline)
         if prop.formula is None:
             return []
@@ -77,8 +77,12 @@ def _holds(model: Model, prop: Property, options: Options, deadline: Deadline, f
     return checking.holds(model, replace(prop, formula=formula), options, deadline)
 
 
-def _without_paths(model: Model, prop: CircuitProperty, options: Options, deadline: Deadline) -> list[str]:
+def _without_paths(
+    model: CircuitModel, prop: CircuitProperty, options: Options, deadline: Deadline
+) -> list[str]:
     """At its worst, every step is bad, or meets the justice conditions."""
+    if not len(model.aig.constraints) + prop.is_justice * len(model.aig.fairness):
+        return []
     if not checking.holds(model, replace(prop, literals=(TRUE,)), options, deadline):
         return []
     if prop.is_justice:

@@ -65,9 +65,8 @@ class CircuitModel(SystemModel):
 
     def sizes(self) -> CircuitSizes:
         aig = self.aig
-        return CircuitSizes(
-            aig.inputs, *map(len, (aig.next, aig.gates, aig.bad, aig.constraints, aig.justice, aig.fairness))
-        )
+        conditions = len(aig.bad), len(aig.constraints), len(aig.justice), len(aig.fairness)
+        return CircuitSizes(aig.inputs, aig.latches, len(aig.gates), *conditions)
 
     def properties(self, options: Options) -> Sequence[CircuitProperty]:
         for text in options.hint:

@@ -52,10 +52,10 @@ def test_what_is_written_is_read_back():
 
 
 def test_differences_of_every_length():
-    inputs = 2**25
-    aig, _ = parse(b"aig %d %d 0 1 1\n%d\n\x80\x80\x80\x10\x81\x01" % (inputs + 1, inputs, 2 * inputs + 2))
-    assert aig.gates.tolist() == [[2**25 + 2, 2**25 + 2 - 129]]
-    assert serialise(aig).endswith(b"\n\x80\x80\x80\x10\x81\x01")
+    inputs = 2**22
+    aig, _ = parse(b"aig %d %d 0 1 1\n%d\n\x80\x80\x80\x02\x81\x01" % (inputs + 1, inputs, 2 * inputs + 2))
+    assert aig.gates.tolist() == [[2**22 + 2, 2**22 + 2 - 129]]
+    assert serialise(aig).endswith(b"\n\x80\x80\x80\x02\x81\x01")
 
 
 def test_any_numbering_and_order_of_gates():
@@ -125,6 +125,7 @@ ERRORS = [
         b"aag 1 0 0 0 0 0 0 1\n50000000\n",
         "line 3, column 1: the file is cut off: it ends at justice literal 1",
     ),
+    (b"aig 40000000 40000000 0 0 0\n", "line 1: the header's count of inputs is more than the limit"),
     (b"aig 2 1 0 0 0\n", "line 1: M is 2, but must equal I + L + A"),
     (b"aag 1 2 0 0 0\n2\n4\n", "line 1: M is 1, but must be at least"),
     (b"aag 1 1 0 1 0\n2\n4\n", "line 3, column 1: this is more than 3"),

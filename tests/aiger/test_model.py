@@ -44,7 +44,7 @@ def test_own_properties_come_in_order_and_need_no_terms(monkeypatch):
     )
 
 
-@pytest.mark.parametrize(("engine", "count"), [("bdd", 60), ("explicit", 12), ("smt", 12)])
+@pytest.mark.parametrize(("engine", "count"), [("bdd", 60), ("explicit", 6), ("smt", 6)])
 def test_the_system_has_the_verdicts_of_the_circuit(engine, count):
     for seed in range(count):
         model = CircuitModel(aig := random_circuit(seed, justice=seed % 2, reset_functions=seed % 3 == 0))

@@ -59,8 +59,9 @@ def read_header(data: bytes) -> tuple[Header, bytes, int]:
 
 def _require_possible(header: Header, line: int) -> None:
     for name, count in zip(header._fields, header, strict=True):
-        if count > limits.CIRCUIT_NODES:
-            message = f"the header's count of {name} is more than the limit of {limits.CIRCUIT_NODES:,}"
+        # Inputs take no room in a binary file, so its size does not bound them.
+        if count > (most := limits.CIRCUIT_INPUTS if name == "inputs" else limits.CIRCUIT_NODES):
+            message = f"the header's count of {name} is more than the limit of {most:,}"
             raise InputError(message, None, line)
     defined = header.inputs + header.latches + header.gates
     if header.variables < defined or (header.binary and header.variables > defined):
