@@ -45,7 +45,7 @@ def like(order: list[Bit], known: Sequence[tuple[str, int]], system: System) -> 
 
 
 def _blocks(blaster: Blaster, system: System, wide: int) -> list[Block]:
-    """Each block stands where its last variable was declared, with control by inputs on top and arrays last."""
+    """Each block stands where its last variable was declared. Control by inputs is first, and arrays last."""
     leader = list(range(len(system.variables)))
 
     def find(variable: int) -> int:

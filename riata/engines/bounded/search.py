@@ -52,7 +52,7 @@ def search(solver: Solver, problem: SystemProblem, options: Options, deadline: D
 def _induction(
     solver: Solver, system: System, invariant: int, deadline: Deadline, bound: int = 0
 ) -> Iterator[Outcome | None]:
-    """The step case is often far harder, so up to `bound` the base case runs ahead to get half of the time."""
+    """The step case is often far harder, so up to `bound` the base case runs ahead for half of the time."""
     base, step = solver(system, [invariant], deadline), solver(system, [invariant], deadline)
     ahead = int(bool(system.terms[invariant].uses & (INPUT | NEXT)))
     checked, owed = 0, -_HEAD_START_SECONDS
