@@ -21,7 +21,7 @@ from riata.runtime.deadline import Deadline
 
 _INDUCTION_SHARE, _WAYPOINTS_SHARE = 0.25, 0.6
 _LEAPS_SHARE_DEPTH = 30
-"""Leaps get this over the depth reached as their share: they gain most where the other search stalls early."""
+"""The share of leaps is this over the depth reached: they gain most where the other search stalls early."""
 
 
 @dataclass
