@@ -56,7 +56,8 @@ def solve(problem: SystemProblem, cone: Cone, name: str, options: Options, deadl
         outcome = execution.run(Run(name, seconds if waiting else math.inf), deadline)
         if outcome.holds is False:
             return outcome
-        if outcome.holds is None and execution.attempts[0].timed_out and not deadline.expired:
+        if outcome.holds is None and execution.attempts[0].timed_out:
+            deadline.check()
             waiting.append(part.formula)
             seconds *= _GROWTH
         elif weakest.holds:
@@ -115,7 +116,7 @@ def _decide(problem: SystemProblem, cone: Cone, options: Options, name: str, dea
                 SystemProblem(extract.system, formula, problem.logic), options, deadline, wants_cycle
             )
         else:
-            goal = call("bmc", f"{__name__}:_goal", problem, cone, options, deadline, wants_cycle)
+            goal = call("ic3", f"{__name__}:_goal", problem, cone, options, deadline, wants_cycle)
         outcome = _run(goal.encoding, len(cone.variables), name, options, deadline)
         if outcome.holds is not False or goal.is_exact:
             break

@@ -23,6 +23,8 @@ from riata.runtime.worker import Job
 _LEAST_GRACE_SECONDS, _MOST_GRACE_SECONDS = 0.2, 1.0
 _GRACE_SHARE = 0.1
 """Of the time that a worker has spent for its owner, all of which a kill would lose."""
+_LEAST_KEPT = 6
+"""Idle workers. A schedule has about so many engines, and the next property needs them all again."""
 _LARGE_BYTES = 2**28
 """A worker that has grown by more serves no other owner, as that would count against the next."""
 
@@ -127,7 +129,7 @@ def _give_back(lease: Lease) -> None:
             _leases.remove(lease)
             _leases.append(lease)
         idle = [other for other in _leases if not other.deadline and other.worker.usable]
-        for surplus in idle[: -max(4, 2 * all_cores())]:
+        for surplus in idle[: -max(_LEAST_KEPT, 2 * all_cores())]:
             surplus.worker.kill()
         _changed.notify_all()
 

@@ -72,7 +72,7 @@ def test_ltl(form, engine):
 def test_ctl_is_decided_or_refused_with_a_way_out(form, engine):
     is_complete = engine in ("exact", "auto", "bdd") or (form, engine) == ("kripke", "explicit")
     for formula, holds in BRANCHING.items():
-        if form == "kripke" and not is_complete:
+        if form == "kripke" and not is_complete and engine != "ic3":
             with pytest.raises(riata.InputError, match=r"use exact, explicit, bdd$"):
                 check(form, formula, engine, logic="ctl")
         elif is_complete or "E" not in formula:

@@ -145,3 +145,50 @@ EXPRESSION_MODEL = """MODULE main
 VAR x : -5..6; y : 3..9; z : {-2, 0, 7}; u : unsigned word[3]; s : signed word[3]; m : {k, 2, -1};
 DEFINE t := [4, y, -1];
 """
+
+
+def irregular_program(rng):
+    """Over the same variables, but with wires, free and frozen ones, and initial states in every form."""
+    kinds = VARIABLES | {"x": rng.choice(["0..4", "0..4", "-2..4", "{0, 1, 2, 3, 4, 9}"])}
+    frozen = [name for name in kinds if rng.random() < 0.1]
+    lines = ["MODULE main IVAR i : boolean;"]
+    lines += [f"{'FROZEN' * (name in frozen)}VAR {name} : {kind};" for name, kind in kinds.items()]
+    values = {
+        "x": ["0", "3", "{1, 4}", "1..3"],
+        "e": ["p", "{q, r}", "x > 1 ? q : {p, r}"],
+        "w": ["0ud2_1", "e = p ? 0ud2_2 : 0ud2_3"],
+        "a": ["FALSE", "x = 3", "w = 0ud2_2 ? {TRUE, FALSE} : e = q"],
+        "b": ["TRUE", "!a", "x > 0 ? a : {TRUE, FALSE}"],
+    }
+    following = {
+        "x": ["x < 4 & x >= 0 ? x + 1 : 0", "i ? x : {0, 2}"],
+        "e": ["e = p ? {p, q} : e = q ? r : p", "next(x) > x ? q : e"],
+        "w": ["w + 0ud2_1", "next(e) = p ? w : !w"],
+        "a": [condition(rng, True), "next(w) < w"],
+        "b": [condition(rng, True), "next(a) xor b"],
+    }
+    for name, choices in values.items():
+        if name not in frozen and rng.random() < 0.2:
+            lines.append(f"ASSIGN {name} := {rng.choice(choices)};")
+            continue
+        lines += [f"ASSIGN init({name}) := {rng.choice(choices)};"] * (rng.random() < 0.7)
+        lines += [f"ASSIGN next({name}) := {rng.choice(following[name])};"] * (
+            name not in frozen and rng.random() < 0.8
+        )
+    extras = [f"TRANS {condition(rng, True, True)} | {atom(rng)}", f"INVAR {atom(rng)} | {atom(rng)}"]
+    extras += [
+        f"INIT {condition(rng)}",
+        f"INIT {rng.choice(['x > 4', 'e != p & e != q & e != r', 'x != 0'])} | a",
+    ]
+    extras += [f"FAIRNESS {condition(rng, True)}", f"COMPASSION ({atom(rng)}, {atom(rng)})"]
+    return "\n".join([*lines, *(extra for extra in extras if rng.random() < 0.3), ""])
+
+
+def linear_specifications(rng):
+    """One of each kind that has its own way to a circuit."""
+    p, q, r = (condition(rng) for _ in range(3))
+    on_moves = f"{condition(rng, True, True)} | {atom(rng)} | {atom(rng)}"
+    lines = [f"CTLSPEC AG ({p} | {q} | {r})", f"CTLSPEC AG ({p} -> AF {q}) & A [{r} U {q} | {p}]"]
+    lines += [f"LTLSPEC G ({on_moves})", f"LTLSPEC G ({p} -> X ({q} | Y {r}))", f"LTLSPEC {ltl(rng, 3)}"]
+    lines += [f"LTLSPEC G F {atom(rng, True, True)} -> {ltl(rng, rng.randrange(1, 3))}"]
+    return "\n".join([*lines, f"INVARSPEC {p} | {q} | {atom(rng)}", f"INVARSPEC {on_moves}", ""])
