@@ -12,7 +12,7 @@ imported_at = time.time()
 """For the cache of kernels, which must know if a source has changed since."""
 
 _HOMES = {
-    "riata.api": ["check", "check_all", "convert", "info", "load"],
+    "riata.api": ["check", "check_all", "convert", "info", "load", "verify"],
     "riata.batch.many": ["check_many"],
     "riata.batch.rows": ["BadRow"],
     "riata.errors": ["InputError", "InternalError", "LimitReached", "RiataError", "UnavailableError"],
@@ -29,6 +29,7 @@ _HOMES = {
         "Result",
         "Step",
         "Verdict",
+        "Verification",
     ],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}

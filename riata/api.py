@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Generator, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from riata.errors import InputError, LimitReached
 from riata.files import is_same_file
@@ -18,11 +18,14 @@ from riata.models.model import Model, Property
 from riata.options import Options
 from riata.portfolio import checking
 from riata.portfolio.properties import STANDING, selected, side_by_side
-from riata.results import ModelInfo, Result
+from riata.results import ModelInfo, Result, Verification
 from riata.runtime.cores import Cores
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.runtime.reading import read_in_time
+
+if TYPE_CHECKING:
+    from riata.witnesses.outputs import Outputs
 
 
 def load(
@@ -45,20 +48,74 @@ def check_all(
     formulas: Iterable[str | Formula] | None = None,
     *,
     property: str | int | Iterable[str | int] | None = None,
+    trace: str | os.PathLike[str] | None = None,
+    certificate: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> list[Result]:
     """Check the formulas, or else the properties written in the model.
 
-    `property` picks some of them by name, by number from one, or with a glob.
+    `property` picks some of them by name, by number from one, or with a glob. `trace` is a file for the
+    first counterexample, and `certificate` one for the proof of a single safety property. Without such
+    evidence there is no such file afterwards. Evidence that could not be saved is a `UserWarning`.
     """
     settings, reading = _split(options)
-    texts = _texts(formulas)
+    settings = replace(settings, certify=settings.certify or certificate is not None)
+    texts, outputs = _texts(formulas), evidence_files(model, settings, trace, certificate)
     try:
         loaded, asked, spent = read_questions(model, texts, settings, _patterns(property), **reading)
     except LimitReached as limit:
+        if outputs:
+            outputs.remove_earlier()
         return unread(texts, settings, limit)
-    results = dict(filter(None, check_each(loaded, asked, settings, spent)))
-    return [results[number] for number in range(len(asked))]
+    if outputs:
+        outputs.prepare(loaded, asked, is_chosen=texts is not None or property is not None)
+    found = dict(filter(None, check_each(loaded, asked, settings, spent)))
+    results = [found[number] for number in range(len(asked))]
+    for note in outputs.save(results) if outputs else ():
+        if note.is_failure:
+            warnings.warn(note.text, stacklevel=2)
+    return results
+
+
+def verify(
+    model: Any,
+    path: str | os.PathLike[str],
+    formulas: Iterable[str | Formula] | None = None,
+    *,
+    property: str | int | Iterable[str | int] | None = None,
+    **options: Any,
+) -> Verification:
+    """Check a certificate (.aig, .aag) or a trace (.aiw, .wit) with no engine.
+
+    It must settle all that `formulas` and `property` choose, as in `check_all`, or else what it names itself.
+    """
+    from riata.witnesses import verification
+    from riata.witnesses.questions import Questions
+
+    settings, reading = _split(options)
+    verification.require_known(Path(path))
+    texts, patterns = _texts(formulas), _patterns(property)
+    loaded, deadline = formats.load_in_time(model, settings, **reading)
+    is_chosen = texts is not None or patterns is not None
+    asked = properties(loaded, texts, settings, patterns)
+    return verification.verify(Questions(loaded, asked, is_chosen, settings), Path(path), deadline)
+
+
+def evidence_files(
+    model: Any,
+    options: Options,
+    trace: str | os.PathLike[str] | None,
+    certificate: str | os.PathLike[str] | None,
+    report: Path | None = None,
+) -> Outputs | None:
+    """If either is asked for. Neither may take the place of the model, or of the report."""
+    given = {"trace": trace, "certificate": certificate}
+    if not (paths := {kind: Path(path) for kind, path in given.items() if path is not None}):
+        return None
+    from riata.witnesses.outputs import Outputs
+
+    kept = formats.files_of(Path(model)) if formats.is_path(model) else []
+    return Outputs(paths, kept + ([report] if report else []), options)
 
 
 def info(model: Any, **options: Any) -> ModelInfo:

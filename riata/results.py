@@ -91,6 +91,8 @@ class Result:
     """`exact` or `approximate`, where the formula's length chose the engine."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further JSON values that are particular to an engine."""
+    proof: Any = field(default=None, compare=False, repr=False)
+    """With the option `certify`: what a certificate is made of. The JSON leaves it out."""
 
     @classmethod
     def proved(cls, engine: str, **members: Any) -> Result:
@@ -139,6 +141,26 @@ class Result:
         if prediction := row.get("prediction"):
             members["prediction"] = Prediction(**prediction)
         return cls(**members)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Verification:
+    """What `verify` found. It is true only if the file is valid."""
+
+    valid: bool
+    kind: str
+    """`certificate` or `trace`."""
+    settled: Sequence[str]
+    """The properties that the certificate proves, or the trace refutes."""
+    unsettled: Sequence[str]
+    """The others that were asked about."""
+    reason: str | None = None
+    """Why it is not valid."""
+    obligation: str | None = None
+    """The one that a certificate fails: `reset`, `transition`, `base`, `inductive` or `safety`."""
+
+    def __bool__(self) -> bool:
+        return self.valid
 
 
 @dataclass(frozen=True, slots=True)

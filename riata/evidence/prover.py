@@ -22,7 +22,9 @@ class Prover(Cadical195):
     """What has been assumed, and what follows from it."""
 
     def __init__(self, deadline: Deadline) -> None:
-        super().__init__(bootstrap_with=[[TOP]])
+        super().__init__()
+        self.configure({"inprocessing": 0, "lucky": 0})  # they cost more than thousands of easy queries do
+        self.add_clause([TOP])
         self._deadline = deadline
         self._variables = TOP
         self._gates: dict[tuple[int, int], int] = {}

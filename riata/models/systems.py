@@ -43,6 +43,10 @@ class SystemModel(Model):
         """Named conditions on states, which label the states when they are written out."""
         return {}
 
+    def waveform_terms(self) -> dict[str, int]:
+        """The named terms that a saved trace shows beside the variables."""
+        return self.labels()
+
     def definitions(self) -> list[str]:
         """The names of the model's expressions, among which are the labels."""
         return []

@@ -61,6 +61,7 @@ def check(model: Model, prop: Property, options: Options, deadline: Deadline) ->
         reason=outcome.reason,
         route=route,
         details=details,
+        proof=outcome.proof if options.certify else None,
     )
 
 

@@ -11,7 +11,7 @@ import typer
 
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
-from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, print_json, progress
+from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, print_json, printable, progress
 from riata.errors import InternalError, LimitReached
 from riata.options import Options
 from riata.results import Result
@@ -28,6 +28,14 @@ def check(
     patterns: flags.Patterns = None,
     as_json: flags.Json = False,
     junit: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a JUnit report.")] = None,
+    trace: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the first counterexample as .vcd, .csv, .aiw or .wit."),
+    ] = None,
+    certificate: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Save the proof of one safety property as .aig or .aag."),
+    ] = None,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="The cores to use; all if not given.")] = None,
     logic: flags.Logic = DEFAULTS.logic,
     engine: flags.Engine = DEFAULTS.engine,
@@ -79,11 +87,13 @@ def check(
         hint_mode=hint_mode,
         stats=stats,
         bound=bound,
+        certify=certificate is not None,
         fair_choice=fair_choice,
         default_progress=default_progress,
     )
     if junit:
         require_writable(junit, Path(model))
+    outputs = api.evidence_files(model, options, trace, certificate, junit)
 
     def report(
         results: list[Result], unfinished: Collection[int] = (), fault: InternalError | None = None
@@ -96,12 +106,15 @@ def check(
     try:
         with progress("reading the model"):
             reading = {"states": states, "target": target, "main": main}
-            verdicts = Verdicts(
-                *api.read_questions(model, formulas or None, options, patterns, **reading), options
-            )
+            loaded, asked, spent = api.read_questions(model, formulas or None, options, patterns, **reading)
+            if outputs:
+                outputs.prepare(loaded, asked, is_chosen=bool(formulas or patterns))
     except LimitReached as limit:
+        if outputs:
+            outputs.remove_earlier()
         report(api.unread(formulas, options, limit))
         raise
+    verdicts = Verdicts(loaded, asked, spent, options)
     try:
         verdicts.collect(printing=not as_json)
     except KeyboardInterrupt:
@@ -115,6 +128,14 @@ def check(
         report(verdicts.results, verdicts.unfinished, fault)
         raise
     report(results := verdicts.results)
+    notes = []
+    if outputs:
+        sys.stdout.flush()
+        with progress("saving the evidence"):
+            notes = outputs.save(results)
+    for note in notes:
+        print(f"{'error' if note.is_failure else 'note'}: {printable(note.text)}", file=sys.stderr)
     if any(result.exact and not result.holds for result in results):
         raise typer.Exit(REFUTED)
-    raise typer.Exit(PROVED if all(result.holds for result in results) else UNDECIDED)
+    is_proved = all(result.holds for result in results) and not any(note.is_failure for note in notes)
+    raise typer.Exit(PROVED if is_proved else UNDECIDED)

@@ -63,6 +63,10 @@ class Btor2Model(SystemModel):
         terms, names = self.system.terms, self.design.names.items()
         return {name: t for name, t in names if terms[t].type == BOOLEAN and not terms[t].uses & INPUT}
 
+    def waveform_terms(self) -> dict[str, int]:
+        terms, names = self.system.terms, self.design.names
+        return {name: names[name] for name in self.definitions() if not terms[names[name]].type.shape}
+
     def sizes(self) -> CircuitSizes:
         design, bad = self.design, sum(prop.logic == "INVAR" for prop in self.written)
         properties = bad, len(design.constraints), len(self.written) - bad, len(self.system.justice)

@@ -1,0 +1,167 @@
+"""The files of `--trace` and `--certificate`. What cannot work is refused before the search."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from riata import files
+from riata.engines.protocol import CircuitProblem
+from riata.errors import InputError, InternalError, LimitReached
+from riata.frontends.aiger import witness as aiw
+from riata.frontends.btor2 import witness as wit
+from riata.frontends.btor2.model import Btor2Model, Btor2Property
+from riata.models.model import Model, Property
+from riata.options import Options
+from riata.registry import ENGINE_NAMES, find_engine
+from riata.results import Counterexample, Result
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+from riata.witnesses import certificates
+from riata.witnesses.questions import Questions, title
+from riata.witnesses.signals import signals_of
+from riata.witnesses.verification import CERTIFICATES, TRACES, verify
+
+_EXTENSIONS = {"trace": (".vcd", ".csv", *TRACES), "certificate": CERTIFICATES}
+_LEAST_SECONDS = 10.0
+"""Writing and checking a file gets the time limit anew, or this."""
+
+
+class Note(NamedTuple):
+    text: str
+    is_failure: bool = False
+    """There was evidence, but it could not be saved."""
+
+
+class Outputs:
+    """Made before the model is read. `prepare` goes before the search, and `save` after it."""
+
+    def __init__(self, paths: dict[str, Path], kept: Sequence[Path], options: Options) -> None:
+        """The paths go by `trace` and `certificate`. None may be one of the files that are `kept`."""
+        self._paths, self._options = paths, options
+        for kind, path in paths.items():
+            if path.suffix.lower() not in _EXTENSIONS[kind]:
+                raise InputError(f"the extensions of a {kind} are {' '.join(_EXTENSIONS[kind])}", str(path))
+            for other in kept:
+                if files.is_same_file(path, other) or path.absolute() == other.absolute():
+                    raise InputError(f"the {kind} would overwrite {other}", str(path))
+            files.require_writable(path)
+        if "certificate" in paths:
+            able = [name for name in ENGINE_NAMES if name == "exact" or find_engine(name, "circuit", "bad")]
+            if options.engine not in able:
+                raise InputError(
+                    f"{options.engine} gives no certificate; the engines that can are exact and ic3"
+                )
+            if options.stats or options.hint or options.hints != "none":
+                raise InputError("hints and statistics are for BDDs, which give no certificate")
+
+    def prepare(self, model: Model, asked: Sequence[Property], is_chosen: bool) -> None:
+        """An earlier file is then removed, so that it cannot pass for this check's."""
+        self._questions = questions = Questions(model, asked, is_chosen, self._options)
+        if "certificate" in self._paths:
+            if len(asked) != 1:
+                raise InputError(
+                    f"a certificate is for one property, not {len(asked):,}; choose it with --property"
+                )
+            try:
+                circuit = questions.safety_circuit(asked[0], self._deadline())
+            except LimitReached as limit:
+                raise InputError(f"there can be no certificate: {limit}") from None
+            if not circuit:
+                raise InputError(
+                    f"a certificate is for a safety property, and {title(asked[0])[:200]} is not one; "
+                    "where a model has fairness or may have dead ends, only an invariant or a bad state is"
+                )
+            self._certified = circuit.aig
+        trace = self._paths.get("trace")
+        if trace and trace.suffix.lower() == ".wit" and not isinstance(questions.model, Btor2Model):
+            raise InputError("only a BTOR2 model has a .wit trace; write .vcd, .csv or .aiw", str(trace))
+        self.remove_earlier()
+
+    def remove_earlier(self) -> None:
+        for path in self._paths.values():
+            with files.file_errors(path, "write"):
+                path.unlink(missing_ok=True)
+
+    def save(self, results: Sequence[Result]) -> list[Note]:
+        """Says of each file what it holds, or why it was not written."""
+        savers: dict[str, Callable[[Sequence[Result], Path], str]] = {
+            "trace": self._save_trace,
+            "certificate": self._save_certificate,
+        }
+        notes = []
+        for kind, path in self._paths.items():
+            try:
+                notes.append(Note(savers[kind](results, path)))
+            except LimitReached as limit:
+                notes.append(Note(f"no {kind} was written: {limit}", is_failure=True))
+        return notes
+
+    def _save_certificate(self, results: Sequence[Result], path: Path) -> str:
+        (prop,), (result,) = self._questions.asked, results
+        if not result.holds:
+            return "no certificate was written: the property was not proved"
+        if result.proof is None:
+            raise InternalError("a property was proved with no certificate")
+        with files.replacing(path) as scratch:
+            is_binary = path.suffix.lower() == ".aig"
+            scratch.write_bytes(certificates.serialise(result.proof, self._certified, prop, is_binary))
+            self._require_valid(self._questions._replace(is_chosen=True), scratch)
+        return f"wrote a certificate for {title(prop)[:200]} to {path}"
+
+    def _save_trace(self, results: Sequence[Result], path: Path) -> str:
+        questions, suffix = self._questions, path.suffix.lower()
+        found = ((prop, result.counterexample) for prop, result in zip(questions.asked, results, strict=True))
+        if not (first := next(((prop, trace) for prop, trace in found if trace), None)):
+            return "no trace was written: there is no counterexample"
+        prop, trace = first
+        with files.replacing(path) as scratch:
+            if suffix == ".aiw":
+                scratch.write_bytes(self._aiw(prop, trace))
+            elif suffix == ".wit":
+                assert isinstance(questions.model, Btor2Model)
+                scratch.write_text(wit.write(questions.model, prop, trace), encoding="utf-8")
+            else:
+                signals = signals_of(questions.model, trace, self._deadline())
+                resolve(f"riata.witnesses.{suffix[1:]}_format:write")(signals, trace, scratch)
+            if suffix == ".aiw" or (suffix == ".wit" and isinstance(prop, Btor2Property)):
+                self._require_valid(questions, scratch, prop)
+        return f"wrote the counterexample to {title(prop)[:200]} to {path}"
+
+    def _aiw(self, prop: Property, trace: Counterexample) -> bytes:
+        """A converted circuit has inputs and monitors that the model lacks, so it is searched anew."""
+        questions, deadline = self._questions, self._deadline()
+        for liveness in (False, True):
+            circuit, pairs = questions.circuit(liveness, deadline)
+            if written := next((written for written, source in pairs if source is prop), None):
+                break
+        else:
+            raise LimitReached(
+                f"{title(prop)[:200]} cannot be written as AIGER; .vcd and .csv can hold its trace"
+            )
+        if circuit is questions.model:
+            return aiw.write(written.text, circuit.stimulus(trace))
+        problem, options = (
+            CircuitProblem(circuit.circuit_for(written)),
+            replace(questions.options, bound=None),
+        )
+        outcome = resolve("riata.portfolio.circuits:solve")(problem, "exact", options, deadline)
+        if outcome.holds is None:
+            raise LimitReached(outcome.reason)
+        if outcome.holds:
+            raise InternalError("a property that was refuted holds in the converted circuit")
+        return aiw.write(written.text, outcome.evidence)
+
+    def _require_valid(self, questions: Questions, path: Path, prop: Property | None = None) -> None:
+        try:
+            found = verify(questions, path, self._deadline())
+        except InputError as error:
+            raise InternalError(f"a file of evidence could not be read again: {error.message}") from None
+        if not found.valid and not (prop and title(prop) in found.settled):
+            raise InternalError(f"a {found.kind} that was written is not valid: {found.reason}")
+
+    def _deadline(self) -> Deadline:
+        options = self._options
+        return Deadline(options.timeout and max(options.timeout, _LEAST_SECONDS), options.progress)
