@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 
 from riata.circuits.aig import FALSE, TRUE, Aig
-from riata.circuits.evidence import Proof
+from riata.circuits.evidence import Clauses, Proof
 from riata.errors import InternalError
 from riata.evidence.prover import TOP, Frame, Prover, equal
 from riata.runtime.deadline import Deadline
@@ -63,26 +63,28 @@ def _reset_frame(prover: Prover, aig: Aig) -> Frame:
     return frame
 
 
+def split_equivalences(clauses: Clauses) -> tuple[list[tuple[int, int]], list[list[int]]]:
+    """Pairs of equal literals, the later one first and in its order, and the other clauses."""
+    listed, pairs, others = list(clauses), set[tuple[int, int]](), []
+    binary = {(max(clause), min(clause)) for clause in listed if len(clause) == 2}
+    for clause in listed:
+        if len(clause) == 1:
+            pairs.add((clause[0], TRUE))
+        elif len(clause) == 2 and (max(clause) ^ 1, min(clause) ^ 1) in binary:
+            later = max(clause)
+            pairs.add((later & ~1, min(clause) ^ 1 ^ (later & 1)))
+        else:
+            others.append(clause)
+    return sorted(pairs), others
+
+
 class _Good:
-    """What makes a step good: pairs of equal literals, the later one first, and the other clauses."""
+    """What makes a step good."""
 
     def __init__(self, proof: Proof) -> None:
-        aig = proof.aig
-        self._constraints = aig.constraints.tolist()
-        clauses = list(proof.clauses)
-        binary = {(max(clause), min(clause)) for clause in clauses if len(clause) == 2}
-        pairs: set[tuple[int, int]] = set()
-        self._clauses = []
-        for clause in clauses:
-            if len(clause) == 1:
-                pairs.add((clause[0], TRUE))
-            elif len(clause) == 2 and (max(clause) ^ 1, min(clause) ^ 1) in binary:
-                later = max(clause)
-                pairs.add((later & ~1, min(clause) ^ 1 ^ (later & 1)))
-            else:
-                self._clauses.append(clause)
-        self._pairs = sorted(pairs)
-        self._clauses.append([int(aig.bad[0]) ^ 1])
+        self._constraints = proof.aig.constraints.tolist()
+        self._pairs, self._clauses = split_equivalences(proof.clauses)
+        self._clauses.append([int(proof.aig.bad[0]) ^ 1])
 
     def at(self, frame: Frame, state: Callable[[Iterable[Sequence[int]]], bool]) -> bool:
         """Assume the constraints at the step, and then assume or prove that it is good."""

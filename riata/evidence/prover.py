@@ -6,13 +6,17 @@ A value is a literal of the solver. Gates are hashed by their operands' values a
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import math
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
 from pysat.solvers import Cadical195
 
 from riata.circuits.aig import Aig
 from riata.runtime.deadline import POLL_EVERY, Deadline
 
+T = TypeVar("T")
 TOP = 1
 """The value that is always true."""
 _CONFLICTS_A_SLICE = 5000
@@ -73,6 +77,15 @@ class Prover(Cadical195):
             self.conf_budget(_CONFLICTS_A_SLICE)
             answer = self.solve_limited(assumptions)
         return bool(answer)
+
+
+def interruptibly(work: Callable[[Deadline], T], deadline: Deadline) -> T:
+    """Work with a prover in another thread, as on the main one the solver would take Ctrl-C for itself."""
+    cancel = threading.Event()
+    try:
+        return deadline.supervise(lambda _: work(deadline.within(math.inf, cancel)))
+    finally:
+        cancel.set()
 
 
 def equal(left: int, right: int) -> list[list[int]]:

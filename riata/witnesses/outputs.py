@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from riata import files
 from riata.engines.protocol import CircuitProblem
 from riata.errors import InputError, InternalError, LimitReached
+from riata.evidence.prover import interruptibly
 from riata.frontends.aiger import witness as aiw
 from riata.frontends.btor2 import witness as wit
 from riata.frontends.btor2.model import Btor2Model, Btor2Property
@@ -22,6 +24,7 @@ from riata.runtime.loading import resolve
 from riata.witnesses import certificates
 from riata.witnesses.questions import Questions, title
 from riata.witnesses.signals import signals_of
+from riata.witnesses.trimming import trimmed
 from riata.witnesses.verification import CERTIFICATES, TRACES, verify
 
 _EXTENSIONS = {"trace": (".vcd", ".csv", *TRACES), "certificate": CERTIFICATES}
@@ -106,8 +109,9 @@ class Outputs:
         if result.proof is None:
             raise InternalError("a property was proved with no certificate")
         with files.replacing(path) as scratch:
+            proof = interruptibly(partial(trimmed, result.proof), self._deadline())
             is_binary = path.suffix.lower() == ".aig"
-            scratch.write_bytes(certificates.serialise(result.proof, self._certified, prop, is_binary))
+            scratch.write_bytes(certificates.serialise(proof, self._certified, prop, is_binary))
             self._require_valid(self._questions._replace(is_chosen=True), scratch)
         return f"wrote a certificate for {title(prop)[:200]} to {path}"
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
-import threading
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,8 @@ from riata.circuits.aig import TRUE, Aig
 from riata.circuits.evidence import Stimulus
 from riata.errors import InputError
 from riata.evidence.circuits import InvalidTrace, refuting_run
-from riata.evidence.witness_circuits import OBLIGATIONS, Findings, check_witness
+from riata.evidence.prover import interruptibly
+from riata.evidence.witness_circuits import OBLIGATIONS, check_witness
 from riata.files import file_errors, read_text
 from riata.frontends.aiger import witness as aiw
 from riata.frontends.btor2 import simulation
@@ -56,10 +56,11 @@ def _of_certificate(questions: Questions, certificate: Certificate, deadline: De
     wanted, proved, failures = claimed or questions.asked, list[Property](), list[tuple[str | None, str]]()
     for circuit, these in _safety_circuits(questions, wanted, deadline):
         try:
-            failed, holding = _findings(circuit, certificate, deadline)
+            witness = certificate.beside(circuit.aig, circuit.symbols)
         except Mismatch as mismatch:
             failures.append((None, str(mismatch)))
             continue
+        failed, holding = interruptibly(partial(check_witness, circuit.aig, witness), deadline)
         proved += [prop for prop, holds in zip(these, holding, strict=True) if holds]
         if failed:
             about = f" for {title(these[holding.index(False)])}" * (len(wanted) > 1)
@@ -91,17 +92,6 @@ def _safety_circuits(
     if questions.is_chosen and sum(len(these) for _, these in found) < len(wanted):
         raise InputError("a certificate proves only safety properties, and another kind was chosen")
     return found
-
-
-def _findings(model: CircuitModel, certificate: Certificate, deadline: Deadline) -> Findings:
-    """In a thread, as on the main one the solver would take Ctrl-C for itself."""
-    witness, cancel = certificate.beside(model.aig, model.symbols), threading.Event()
-    try:
-        return deadline.supervise(
-            lambda _: check_witness(model.aig, witness, deadline.within(math.inf, cancel))
-        )
-    finally:
-        cancel.set()
 
 
 def _of_trace(questions: Questions, path: Path, deadline: Deadline) -> Verification:

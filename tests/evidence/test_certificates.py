@@ -17,6 +17,7 @@ from riata.runtime.deadline import Deadline
 from riata.witnesses import certificates
 from riata.witnesses.certificates import Certificate
 from riata.witnesses.construction import witness_circuit
+from riata.witnesses.trimming import trimmed
 from tests.evidence.circuits import Steps, random_aig, random_clauses
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -93,6 +94,15 @@ def satisfiable_goals(path):
 def test_the_witness_of_a_valid_proof_is_valid():
     for proof in proofs(1, 120):
         assert failed(proof.aig, witness_circuit(proof)) is None
+
+
+def test_a_trimmed_proof_is_still_valid():
+    smaller = 0
+    for proof in proofs(5, 80):
+        short = trimmed(proof, Deadline())
+        assert Steps(proof.aig).is_valid(short)
+        smaller += len(short.clauses) < len(proof.clauses)
+    assert smaller > 10
 
 
 def test_the_witness_of_a_wrong_proof_is_not():
