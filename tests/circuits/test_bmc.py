@@ -165,7 +165,7 @@ def test_induction_goes_as_deep_as_a_pipeline(length):
         builder.next[latch := builder.latch()] = stage
         stage = latch
     aig = builder.finish(bad=[stage])
-    assert length <= run(bmc.decide_by_induction, aig).proof.depth <= length * 1.25 + 1
+    assert length <= run(bmc.decide_by_induction, aig).proof.depth <= length * 4 / 3 + 1
     assert run(bmc.decide, aig, bound=length - 1).proof.depth == length
 
 

@@ -19,9 +19,9 @@ from riata.errors import LimitReached
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 
-_INDUCTION_SHARE, _WAYPOINTS_SHARE = 0.25, 0.6
-_LEAPS_SHARE_DEPTH = 30
-"""The share of leaps is this over the depth reached: they gain most where the other search stalls early."""
+_EARLY_INDUCTION_SHARE, _INDUCTION_SHARE, _WAYPOINTS_SHARE = 1.5, 0.3, 0.6
+_LEAPS_DEPTH, _LEAPS_CELLS = 30, 5000
+"""Leaps gain most where the other search stalls early, and their share falls on circuits of more cells."""
 
 
 @dataclass
@@ -67,11 +67,17 @@ def _decide(aig: Aig, options: Options, deadline: Deadline, *, favours_induction
     def induction_share() -> float:
         if step.is_over or step.depth > base.cleared:
             return 0
-        return math.inf if favours_induction else _INDUCTION_SHARE
+        return (
+            math.inf
+            if favours_induction
+            else _INDUCTION_SHARE
+            if base.has_stalled
+            else _EARLY_INDUCTION_SHARE
+        )
 
     def leaps_share() -> float:
         is_wanted = base.has_stalled and not (base.is_over or favours_induction)
-        return _LEAPS_SHARE_DEPTH / (base.cleared + 1) if is_wanted else 0
+        return is_wanted * _LEAPS_DEPTH / (base.cleared + 1) / max(1, len(cover) / _LEAPS_CELLS) ** 2
 
     searches = [
         _Search(step.advance, induction_share),

@@ -31,6 +31,6 @@ class InductiveStep:
             unrolling.require(unrolling.grow())
             self._steps, self._target = self._steps + 1, unrolling.at_last_step(self._bad)
         elif found := unrolling.solve([self._target], CONFLICTS_A_SLICE):
-            self.depth += 1 + int(min(self.depth // 4, max(0, self._most_depth - self.depth - 1)))
+            self.depth += 1 + int(min(self.depth // 3, max(0, self._most_depth - self.depth - 1)))
         else:
             self.is_proved = found is False
