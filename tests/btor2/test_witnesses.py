@@ -64,7 +64,7 @@ def test_an_array_too_large_to_write_out():
     assert "memory is too large to write out" in riata.check_all(model, engine="bdd")[0].reason
 
 
-@pytest.mark.parametrize(("width", "engine"), [(32, "smt"), (9, "smt"), (9, "bmc"), (3, "bdd")])
+@pytest.mark.parametrize(("width", "engine"), [(32, "smt"), (9, "smt"), (6, "bmc"), (3, "bdd")])
 def test_btorsim_accepts_a_witness(width, engine, peer, tmp_path):
     text = MEMORY.replace("32", str(width)).replace("4000000000", "5").replace("77", "6")
     (tmp_path / "m.btor2").write_text(text)

@@ -35,8 +35,8 @@ def write(model: Btor2Model, prop: Property, counterexample: Counterexample) -> 
             raise LimitReached("a witness needs all states to repeat, and here some take too long to")
         lines += ["sat", prop.text]
     for time, step in enumerate(counterexample.steps):
-        parts = ("#", design.states, design.next if time else design.initial), ("@", design.inputs, {})
-        for sign, numbers, settled in parts:
+        settled = design.next if time else design.initial
+        for sign, numbers in (("#", design.states), ("@", design.inputs)):
             assignments = [
                 f"{place} {value} {variables[number].name}{sign}{time}"
                 for place, number in enumerate(numbers)
