@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.aigs.layout import Circuit
 from riata.kernels.aigs.walks import AGE, EFFORT, STARTED, TICK, advance, column_words, ticks_within
@@ -12,14 +13,14 @@ from riata.kernels.compilation import Array, compiled, inlined, subroutine
 from riata.kernels.pointers import pointers
 
 MEMBERS, SPLITS, WORK = range(3)
-"""Places in `Classes.count`. A unit of work is to simulate one node for one step."""
+"""Places in `Classes.counters`. A unit of work is to simulate one node for one step."""
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 ENDLESS = 2**62
 _SHORT_RUN, _LEAST_STEPS, _MOST_STEPS = 16, 16, 2048
 
 
 class Classes(NamedTuple):
-    count: Array
+    counters: Array
     leaders: Array
     """By node: the first node of its class."""
     phases: Array
@@ -35,10 +36,9 @@ class Classes(NamedTuple):
         """The first `candidates` nodes are in one class."""
         leaders, slots = np.arange(nodes, dtype=np.int32), 2 << candidates.bit_length()
         leaders[:candidates] = 0
-        count, members = np.array([candidates - 1, 0, 0], np.int64), np.arange(1, candidates, dtype=np.int32)
-        return cls(
-            count, leaders, np.zeros(nodes, np.int8), members, np.zeros(3 * slots, np.int32), slots - 1
-        )
+        members, table = np.arange(1, candidates, dtype=np.int32), np.zeros(3 * slots, np.int32)
+        counters = np.array([len(members), 0, 0], np.int64)
+        return cls(counters, leaders, np.zeros(nodes, np.int8), members, table, slots - 1)
 
     def representatives(self) -> Array:
         """By node: the literal of its leader that it equals."""
@@ -60,26 +60,26 @@ def walk(circuit: Circuit, classes: Classes, column: Array, length: int, steps: 
     """Split by runs of that length, for so many steps or until `patience` in a row have split nothing."""
     idle, effort = 0, column[EFFORT]
     for _ in range(steps):
-        advance(circuit, column, np.int64(1), np.int64(0), length, column[TICK] + 1)
+        advance(circuit, column, int64(1), int64(0), length, column[TICK] + 1)
         for node in range(len(classes.phases) if column[TICK] == 1 else 0):
             classes.phases[node] = -(column[node] & 1)
-        lanes = np.int64(-1) if column[AGE] == 1 else column[STARTED]
+        lanes = int64(-1) if column[AGE] == 1 else column[STARTED]
         idle = 0 if split(pointers(classes), pointers(column), lanes) else idle + 1
         if idle == patience:
             break
-    classes.count[WORK] += column[EFFORT] - effort
+    classes.counters[WORK] += column[EFFORT] - effort
 
 
 @subroutine
 def split(c: Classes, values: Array, lanes: int) -> bool:
     """Part the nodes that differ in these lanes. Returns whether any did."""
-    kept, number = 0, c.count[SPLITS] + 1
-    for place in range(c.count[MEMBERS]):
+    kept, number = 0, c.counters[SPLITS] + 1
+    for place in range(c.counters[MEMBERS]):
         node = c.members[place]
         leader, word = c.leaders[node], _normal(c, values, node, lanes)
         if word != _normal(c, values, leader, lanes):
-            c.count[SPLITS] = number
-            slot = np.int64((np.uint64(word ^ word >> 32) + np.uint64(leader)) * _MULTIPLIER >> np.uint64(32))
+            c.counters[SPLITS] = number
+            slot = int64((np.uint64(word ^ word >> 32) + np.uint64(leader)) * _MULTIPLIER >> np.uint64(32))
             while True:
                 entry = 3 * (slot & c.mask)
                 if c.table[entry] != number:
@@ -90,8 +90,8 @@ def split(c: Classes, values: Array, lanes: int) -> bool:
             c.leaders[node] = c.table[entry + 1]
         c.members[kept] = node
         kept += c.leaders[node] != node
-    c.count[MEMBERS] = kept
-    return bool(c.count[SPLITS] == number)
+    c.counters[MEMBERS] = kept
+    return bool(c.counters[SPLITS] == number)
 
 
 @inlined

@@ -31,7 +31,7 @@ class Correspondence:
 
     @property
     def work(self) -> int:
-        return int(self._classes.count[WORK])
+        return int(self._classes.counters[WORK])
 
     def representatives(self, depth: int) -> Array | None:
         """By node: the earliest literal that it was proved to equal. None if the work or the time ran out."""
@@ -46,12 +46,12 @@ class Correspondence:
         """One round. It proves nothing if a class splits, so what passed before is tried last, if at all."""
         classes = self._classes
         graph = unrolled(self._circuit, classes.representatives(), steps, from_reset)
-        classes.count[WORK] += _WORK_PER_ROUND + _WORK_PER_UNROLLED_NODE * (steps + 1) * len(passed_with)
+        classes.counters[WORK] += _WORK_PER_ROUND + _WORK_PER_UNROLLED_NODE * (steps + 1) * len(passed_with)
         return not len(graph.goals) or self._meets_goals(graph, steps, passed_with)
 
     def _meets_goals(self, graph: Unrolling, steps: int, passed_with: Array) -> bool:
-        classes, goals, splits = self._classes, graph.goals, self._classes.count[SPLITS]
-        classes.count[WORK] += _WORK_PER_ENCODED_GATE * len(graph.gates)
+        classes, goals, splits = self._classes, graph.goals, self._classes.counters[SPLITS]
+        classes.counters[WORK] += _WORK_PER_ENCODED_GATE * len(graph.gates)
         cnf = definitions(graph.first_gate, graph.gates, np.append(graph.assumed, goals[:, 2:]))
         solver, assumed = new_solver(cnf)._replace(stop=self._stop), cnf.literals(graph.assumed)
         solver.unit_frames[assumed], goals[:, 2:] = FOR_EVER, cnf.literals(goals[:, 2:])
@@ -62,7 +62,7 @@ class Correspondence:
             while len(left) and not self._is_over():
                 solver = grown(solver)
                 left = left[try_goals(self._circuit, classes, self._column, solver, this, left) :]
-            if len(left) or classes.count[SPLITS] != splits:
+            if len(left) or classes.counters[SPLITS] != splits:
                 return False
         return True
 

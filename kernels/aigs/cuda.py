@@ -29,7 +29,7 @@ class CudaColumns:
     def __init__(self, circuit: Circuit, seed: int, count: int | None = None) -> None:
         words = column_words(circuit)
         self._count = count or max(1, min(_MOST_COLUMNS, free_bytes() // (32 * words)))
-        self._circuit = Circuit(*(to_device(a) if isinstance(a, np.ndarray) else a for a in circuit))
+        self._circuit = [to_device(part) if isinstance(part, np.ndarray) else part for part in circuit]
         self._seed, self._lengths, self._tick = seed, to_device(run_lengths(circuit)), 0
         self._columns, self._status = (device_array((rows, self._count), np.int64) for rows in (words, -AGE))
         self.stretch = ticks_within(circuit, _EFFORT_PER_STRETCH)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.aigs.classes import ENDLESS, SPLITS, WORK, Classes, split, walk
 from riata.kernels.aigs.layout import Circuit, conjunction, word_of
@@ -46,48 +47,48 @@ def try_goals(
         node, leader = goals[place, 0], goals[place, 1]
         if classes.leaders[node] != leader:
             continue
-        if classes.count[WORK] > this.most_work or s.stop[0]:
+        if classes.counters[WORK] > this.most_work or s.stop[0]:
             return place
         assignments, answer = s.count[ASSIGNMENTS], UNDECIDED
         pair[0], pair[1], sides = goals[place, 2], goals[place, 3] ^ 1, 2
         # Most refutations need only the goal's cone, but a model must meet all that is assumed.
-        for skipped in (assumed, np.int64(0)):
-            focus(s, np.int64(0), offset(roots, skipped), assumed + 2 - skipped)
+        for skipped in (assumed, int64(0)):
+            focus(s, int64(0), offset(roots, skipped), assumed + 2 - skipped)
             while sides:
-                answer = solve(s, pair, np.int64(2), pair, np.int64(0), np.int64(_CONFLICTS))
+                answer = solve(s, pair, int64(2), pair, int64(0), int64(_CONFLICTS))
                 if answer != UNSATISFIABLE:
                     break
                 pair[0], pair[1], sides = pair[0] ^ 1, pair[1] ^ 1, sides - 1
             each = _WORK_PER_OPENING + _WORK_PER_MODEL_VALUE * (answer == SATISFIABLE)
-            classes.count[WORK] += each * s.count[DOMAIN_END]
+            classes.counters[WORK] += each * s.count[DOMAIN_END]
             if not sides or assumed == 1:
                 break
         each = _WORK_PER_HARD_ASSIGNMENT if answer == UNDECIDED else _WORK_PER_ASSIGNMENT
-        classes.count[WORK] += each * (s.count[ASSIGNMENTS] - assignments)
+        classes.counters[WORK] += each * (s.count[ASSIGNMENTS] - assignments)
         if answer == UNSATISFIABLE:
             this.passed_with[node] = leader
             continue
         if answer == UNDECIDED and not has_room(s):
             return place
-        classes.count[SPLITS] += 1
+        classes.counters[SPLITS] += 1
         if answer == UNDECIDED:
             classes.leaders[node] = node
         elif _split_by_model(circuit, classes, column, s.values, this):
             resume(circuit, column)
-            steps = min(_LONGEST_WALK, (this.most_work - classes.count[WORK]) // (2 * len(column)))
-            walk(circuit, classes, column, np.int64(ENDLESS), steps, np.int64(_PATIENCE))
+            steps = min(_LONGEST_WALK, (this.most_work - classes.counters[WORK]) // (2 * len(column)))
+            walk(circuit, classes, column, int64(ENDLESS), steps, int64(_PATIENCE))
     return len(goals)
 
 
 @inlined
 def _split_by_model(circuit: Circuit, classes: Classes, column: Array, model: Array, this: Round) -> bool:
     """Variables outside its domain take random values. The column is left at the last step."""
-    stream, free = stream_of(np.int64(2), column[TICK]), this.free
+    stream, free = stream_of(int64(2), column[TICK]), this.free
     inputs, latches = circuit.inputs, len(circuit.next)
     free[0], first_gate = 0, 1 + inputs + latches
     for variable in range(1, len(free)):
         value = model[2 * variable]
-        free[variable] = random_word(stream, variable) if value == CLOSED else -np.int64(value > 0)
+        free[variable] = random_word(stream, variable) if value == CLOSED else -int64(value > 0)
     for latch in range(latches):
         column[1 + inputs + latch] = word_of(free, this.state[latch])
     for step in range(this.earlier_steps + 1):
@@ -99,5 +100,5 @@ def _split_by_model(circuit: Circuit, classes: Classes, column: Array, model: Ar
             column[node] = free[latches + step * inputs + node]
         for gate in range(len(circuit.gates)):
             column[np.uint64(first_gate + gate)] = conjunction(column, circuit.gates, gate)
-    classes.count[WORK] += (this.earlier_steps + 1) * len(classes.leaders)
-    return split(pointers(classes), pointers(column), np.int64(-1))
+    classes.counters[WORK] += (this.earlier_steps + 1) * len(classes.leaders)
+    return split(pointers(classes), pointers(column), int64(-1))

@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.aigs.layout import Circuit, read_by
 from riata.kernels.compilation import Array, compiled, inlined, subroutine
@@ -29,7 +30,8 @@ class Unrolling(NamedTuple):
 
 
 class _Graph(NamedTuple):
-    count: Array
+    counters: Array
+    """The number of nodes."""
     operands: Array
     """By literal: one of its gate's operands."""
     table: Array
@@ -53,12 +55,11 @@ def unrolled(circuit: Circuit, representatives: Array, earlier_steps: int, from_
     for step in range(steps):
         own[1 : 1 + circuit.inputs] = 2 * (1 + latches + step * circuit.inputs + np.arange(circuit.inputs))
         is_last = step == earlier_steps
-        # Free latches in the first step can simply be their leaders.
-        first_assumed = nodes if is_last else 1 if step or from_reset else latch_nodes.stop
-        agreed = np.ones(nodes, np.int32)
-        end = members.max(initial=0) + 1 if is_last else nodes
+        is_free = not (step or from_reset)  # such latches can simply be their leaders
+        first_assumed = nodes if is_last else latch_nodes.stop if is_free else 1
+        agreed, end = np.ones(nodes, np.int32), members.max(initial=0) + 1 if is_last else nodes
         _write_step(graph, circuit.gates, representatives, own, images, first_assumed, agreed, end)
-        if not (step or from_reset):
+        if is_free:
             state = images[latch_nodes].copy()
         if not is_last:
             assumed += [agreed[agreed != 1], images[circuit.constraints >> 1] ^ circuit.constraints & 1]
@@ -69,8 +70,8 @@ def unrolled(circuit: Circuit, representatives: Array, earlier_steps: int, from_
 
 
 def _trimmed(graph: _Graph, first_gate: int, state: Array, assumed: Array, goals: Array) -> Unrolling:
-    gates = graph.operands[2 * first_gate : 2 * graph.count[0]].reshape(-1, 2)
-    is_kept = read_by(gates, int(graph.count[0]), np.concatenate([assumed, goals[:, 2:].ravel()]))
+    gates = graph.operands[2 * first_gate : 2 * graph.counters[0]].reshape(-1, 2)
+    is_kept = read_by(gates, int(graph.counters[0]), np.concatenate([assumed, goals[:, 2:].ravel()]))
     is_kept[:first_gate] = True
     table = np.repeat(2 * np.cumsum(is_kept, dtype=np.int32) - 2, 2)
     table[1::2] += 1
@@ -95,7 +96,7 @@ def _write_step(
         if node >= first_gate:
             left, right = gates[node - first_gate, 0], gates[node - first_gate, 1]
             own[node] = _both(g, _image(images, left), _image(images, right))
-        mine = image = np.int64(own[node])
+        mine = image = int64(own[node])
         if representatives[node] != 2 * node:
             image = _image(images, representatives[node])
         images[node] = image
@@ -104,8 +105,8 @@ def _write_step(
 
 
 @inlined
-def _image(images: Array, literal: int) -> np.int64:
-    return np.int64(images[literal >> 1] ^ literal & 1)
+def _image(images: Array, literal: int) -> int:
+    return int64(images[literal >> 1] ^ literal & 1)
 
 
 @subroutine
@@ -117,11 +118,11 @@ def _both(g: _Graph, left: int, right: int) -> int:
         return high
     slot = (low * 741457 + high * 12582917) >> 4
     while g.table[slot & g.mask]:
-        known = np.int64(g.table[slot & g.mask])
+        known = int64(g.table[slot & g.mask])
         if g.operands[known] == low and g.operands[known + 1] == high:
             return known
         slot += 1
-    fresh = g.table[slot & g.mask] = 2 * g.count[0]
+    fresh = g.table[slot & g.mask] = 2 * g.counters[0]
     g.operands[fresh], g.operands[fresh + 1] = low, high
-    g.count[0] += 1
+    g.counters[0] += 1
     return fresh

@@ -13,6 +13,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.aigs.layout import Circuit, conjunction, word_of
 from riata.kernels.compilation import Array, inlined, subroutine
@@ -55,7 +56,7 @@ def advance(circuit: Circuit, column: Array, seed: int, number: int, length: int
     current = biases + 2 * inputs
     previous = current + latches
     while column[TICK] < end and not column[HITS]:
-        stream = stream_of(np.int64(stream_of(seed, number)), column[TICK])
+        stream = stream_of(int64(stream_of(seed, number)), column[TICK])
         if column[AGE] >= length or not column[STARTED]:
             column[AGE] = 0
             _start(circuit, column, stream, biases, current)
@@ -96,7 +97,7 @@ def _start(circuit: Circuit, column: Array, stream: Any, biases: int, current: i
         column[biases + 2 * own] = _ALWAYS_BIASED | _OFTEN_BIASED & random_word(stream, -1 - 3 * own)
         column[biases + 2 * own + 1] = _leaning(random_word(stream, -2 - 3 * own))
     for latch in range(len(circuit.reset)):
-        reset = np.int64(circuit.reset[latch])
+        reset = int64(circuit.reset[latch])
         column[current + latch] = _leaning(random_word(stream, -3 - 3 * latch)) if reset > 1 else -reset
     column[STARTED] = -1
 
@@ -118,25 +119,25 @@ def _rare(random: Any) -> Any:
 
 @inlined
 def _rotated(word: Any, by: int) -> Any:
-    return np.int64(np.uint64(word) >> np.uint64(by) | np.uint64(word) << np.uint64(64 - by))
+    return int64(np.uint64(word) >> np.uint64(by) | np.uint64(word) << np.uint64(64 - by))
 
 
 @inlined
 def _meet_constraints(circuit: Circuit, column: Array, stream: Any, nodes: int) -> Any:
     """Returns the started lanes that meet them. In the first step it may change uninitialised latches too."""
     gates, cone, first_latch = circuit.gates, circuit.constraint_cone, 1 + circuit.inputs
-    first_gate, is_first, failing = nodes - len(gates), column[AGE] == 0, np.int64(0)
+    first_gate, is_first, failing = nodes - len(gates), column[AGE] == 0, int64(0)
     for tries_left in range(_FIRST_TRIES if is_first else _TRIES, -1, -1):
         for gate in cone:
             column[np.uint64(first_gate + gate)] = conjunction(column, gates, gate)
-        failing = np.int64(0)
+        failing = int64(0)
         for constraint in circuit.constraints:
             failing |= column[STARTED] & ~word_of(column, constraint)
         if not (failing and tries_left):
             break
         _blame(circuit, column, nodes)
         column[EFFORT] += 3 * len(cone) + first_gate
-        changeable = np.int64(0)
+        changeable = int64(0)
         for node in range(1, first_gate):
             blamed, column[nodes + node] = column[nodes + node], 0
             if blamed and (node < first_latch or (is_first and circuit.reset[node - first_latch] > 1)):

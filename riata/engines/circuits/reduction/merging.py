@@ -18,10 +18,10 @@ from riata.kernels.compilation import Array
 from riata.runtime.deadline import Deadline
 
 _TERNARY_WORK, _LATCH_WORK, _SIGNAL_WORK = 30_000_000, 120_000_000, 400_000_000
-_DEEPER, _DEEPER_WORK = (2, 4), 100_000_000
-"""A deeper induction gets this work, or half as much again if the last stage paid off."""
-_LEAST_GAIN = 0.05
-"""The share of latches that a stage must remove to pay off. Depth makes certificates harder to check."""
+_DEEPER, _DEEPER_WORK = (2, 3), 100_000_000
+"""The deeper inductions share this work. After a stage with a fair gain, the next has half as much again."""
+_FAIR_GAIN, _LARGE_GAIN = 0.05, 0.25
+"""Shares of the latches. Depth makes a certificate far harder to check, so it needs a large gain."""
 
 
 def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
@@ -39,19 +39,19 @@ def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
         reduction = _followed_by(reduction, _constants(reduction.aig))
         reduction, _ = stage(1, _LATCH_WORK, of_gates=False)
         (deeper, work), left = stage(1, _SIGNAL_WORK), _DEEPER_WORK
-        pays, reduction = _pays(reduction, deeper), deeper
+        gain, reduction = _gain(reduction, deeper), deeper
         for depth in _DEEPER:
-            left = 3 * _DEEPER_WORK // 2 if pays else left
+            left = 3 * _DEEPER_WORK // 2 if gain >= _FAIR_GAIN else left
             if work > left or not reduction.aig.latches:
                 break
             deeper, work = stage(depth, left)
-            pays, left = _pays(reduction, deeper), left - work
-            reduction = deeper if pays else reduction
+            gain, left = _gain(reduction, deeper), left - work
+            reduction = deeper if gain >= _LARGE_GAIN else reduction
     return reduction
 
 
-def _pays(before: Reduction, after: Reduction) -> bool:
-    return after.aig.latches <= (1 - _LEAST_GAIN) * before.aig.latches
+def _gain(before: Reduction, after: Reduction) -> float:
+    return 1 - after.aig.latches / max(1, before.aig.latches)
 
 
 def _followed_by(reduction: Reduction, representatives: Literals | None, depth: int = 1) -> Reduction:
