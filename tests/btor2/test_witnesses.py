@@ -107,6 +107,7 @@ def test_only_a_refutation_is_valid(more, text, fault):
     [
         (".\n", "", "line 9, column 13: the file is cut off"),
         ("sat", "unsat", "line 1, column 1: expected a line that says sat"),
+        ("sat\nb0\n", "", "line 1, column 1: this trace names no bad state"),
         ("b0", "b1", "line 2, column 1: expected a property of the model"),
         ("@1\n", "@5\n", "line 6, column 1: expected #1 or @1"),
         ("0 1 enable@1", "1 1", "line 7, column 1: the model has only 1 inputs"),

@@ -67,6 +67,10 @@ def _values(variable: Variable, values: Mapping[str, Any]) -> Iterator[str]:
 def read(text: str, model: Btor2Model) -> list[Witness]:
     lines, witnesses = lines_of(text), []
     for line in lines:
+        if line.words == ["#0"]:
+            raise line.error(
+                0, "this trace names no bad state or justice property, so there is nothing to verify"
+            )
         if line.words != ["sat"]:
             raise line.unexpected(0, "a line that says sat, and then the properties that are refuted")
         claims = _claims(next(lines, None) or _cut_off(text), model)
