@@ -19,10 +19,12 @@ from riata.models.model import Model, Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.properties import name_of
+from riata.portfolio.systems import require_finite
 from riata.portfolio.whole_circuit import WholeCircuit
 from riata.registry import LISTINGS
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
+from riata.system.cone import whole
 from riata.system.transition_system import System
 
 
@@ -93,6 +95,7 @@ def _as_system(
 ) -> tuple[System, list[tuple[Formula, str] | str]]:
     """With each property as a formula over terms and its logic, or else why it has no such form."""
     if isinstance(model, SystemModel):
+        require_finite(model.system, whole(model.system))
         return model.system, [
             (prop.formula, prop.logic) if prop.formula else f"Riata does not check {prop.logic}"
             for prop in asked

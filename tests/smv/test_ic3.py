@@ -2,17 +2,20 @@
 
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import riata
 from riata.engines import notices
 from riata.engines.protocol import SystemProblem
-from riata.portfolio import system_as_circuit, systems
+from riata.frontends.aiger import serialise
+from riata.portfolio import checking, system_as_circuit, systems
 from riata.portfolio.model_as_circuit import circuit_of
 from riata.runtime.deadline import Deadline
 from tests.smv import random_models as generate
 
+EXAMPLES = Path(__file__).parents[2] / "examples"
 COUNTING = "ASSIGN init(x) := 0; next(x) := (x + 1) mod 4; "
 
 
@@ -106,3 +109,33 @@ def test_ic3_waits_beside_bdds_and_hardware_goes_to_the_circuit_engines(smv):
     assert (first.method, [run.delay > 0 for run in others if run.method == "ic3"]) == ("bdd", [True])
     assert plan(replace(problem, is_hardware=True)).steps[0].method == systems.ON_CIRCUIT
     assert "ic3" not in [run.method for run in plan(problem_of(smv("CTLSPEC AG EF a"))).members]
+
+
+@pytest.mark.parametrize(
+    ("model", "place"),
+    [
+        ("mutex.smv", 0),
+        ("mutex.lts", 0),
+        ("stack.btor2", 1),
+        ("microwave.json", "G (heat -> X (heat | !start))"),
+    ],
+)
+def test_a_proof_to_certify_is_about_the_converted_circuit(model, place):
+    model, options = riata.load(EXAMPLES / model), riata.Options(certify=True)
+    prop = (
+        model.parse_property(place, options) if isinstance(place, str) else model.properties(options)[place]
+    )
+    proof = checking._solve(model, prop, options, "ic3", Deadline()).proof
+    assert serialise(proof.aig) == serialise(circuit_of(model, [prop], options, Deadline()).aig)
+
+
+def test_certifying_refutes_too_and_takes_no_liveness(smv):
+    model = smv(COUNTING + "LTLSPEC G (x = 1 -> X x = 3) LTLSPEC G F x = 0")
+    refuted, live = riata.check_all(model, engine="ic3", certify=True, jobs=1)
+    assert ([step.values["x"] for step in refuted.counterexample.steps][:3], live.reason) == (
+        [0, 1, 2],
+        notices.NO_CERTIFICATE,
+    )
+    stops = {"format": "fsp", "text": "P = (a -> STOP)."}
+    (deadlock,) = riata.check_all(stops, property="deadlock", engine="ic3", certify=True)
+    assert [step.action for step in deadlock.counterexample.steps] == ["a"]
