@@ -15,19 +15,6 @@ from riata.runtime.deadline import Deadline
 from scripts.gpu_checks.circuits import counter_and_lock
 from tests.circuits.random_circuits import holds, random_circuit, refutes
 
-ON_A_GPU = """
-from riata.engines.circuits.simulation import decide
-from riata.engines.protocol import CircuitProblem
-from riata.kernels.aigs import cuda
-from riata.options import Options
-from riata.runtime.deadline import Deadline
-from scripts.gpu_checks.circuits import counter_and_lock
-from tests.circuits.random_circuits import refutes
-cuda._MOST_COLUMNS, cuda._EFFORT_PER_STRETCH, aig = 8, 500, counter_and_lock(3, 5)
-outcome = decide(CircuitProblem(aig), Options(device="cuda"), Deadline())
-print(outcome.device, refutes(aig, outcome.evidence))
-"""
-
 
 def _found(aig, seconds=60):
     outcome = simulation.decide(CircuitProblem(aig), Options(device="cpu"), Deadline(seconds))
@@ -87,7 +74,3 @@ def test_it_stops_at_the_deadline():
     builder = Builder()
     with pytest.raises(LimitReached, match="time limit"):
         _found(builder.finish(bad=[builder.latch()]), seconds=0.02)
-
-
-def test_a_run_on_the_gpu_is_made_again_on_the_cpu(in_emulator):
-    assert in_emulator("-c", ON_A_GPU) == "cuda True\n"

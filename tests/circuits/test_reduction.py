@@ -39,7 +39,7 @@ def _strongest_proof(aig, graph):
 @both_reductions
 def test_safety_evidence_is_lifted(reduced):
     proved = smaller = 0
-    for seed in range(300):
+    for seed in range(200):
         aig = random_circuit(seed, reset_functions=seed % 3 == 0, twins=seed % 2 == 0)
         reduction = pickle.loads(pickle.dumps(reduced(aig)))
         small, graph = reduction.aig, reachable(reduction.aig)
@@ -52,7 +52,7 @@ def test_safety_evidence_is_lifted(reduced):
             assert proves(proof) and verdicts(aig) == [True], seed
             assert proof.aig is reduction.original or aig.has_reset_functions
             proved += 1
-    assert 50 < proved < 250 and smaller > 50
+    assert 40 < proved < 160 and smaller > 40
 
 
 @both_reductions

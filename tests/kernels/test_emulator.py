@@ -20,7 +20,9 @@ assert cuda_available()
 
 
 @pytest.mark.timeout(900)  # one of these compiles every CUDA kernel
-@pytest.mark.parametrize("modules", ["faults instructions", "launching keeping coping", "agreeing spaces"])
+@pytest.mark.parametrize(
+    "modules", ["faults instructions", "launching keeping coping", "agreeing spaces circuits"]
+)
 def test_on_the_emulated_gpu(in_emulator, modules):
     in_emulator("-m", "pytest", *(f"tests/kernels/emulated/{name}.py" for name in modules.split()))
 
