@@ -19,7 +19,9 @@ from riata.errors import LimitReached
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 
-_EARLY_INDUCTION_SHARE, _INDUCTION_SHARE, _WAYPOINTS_SHARE = 1.5, 0.3, 0.6
+_EARLY_INDUCTION_SHARE, _INDUCTION_SHARE = 1.5, 0.3
+_EARLY_WAYPOINTS_SHARE, _WAYPOINTS_SHARE, _EARLY_SECONDS = 0.8, 0.2, 6.0
+"""Waypoints mostly succeed soon or not at all."""
 _LEAPS_DEPTH, _LEAPS_CELLS = 30, 5000
 """Leaps gain most where the other search stalls early, and their share falls on circuits of more cells."""
 
@@ -45,12 +47,15 @@ def find_lasso(problem: CircuitProblem, options: Options, deadline: Deadline) ->
     influence = cone(problem.aig)
     loops = LoopMonitor(influence.aig, guesses_state=True)
     base = PathSearch(loops.aig, cells(loops.aig), _most_steps(options))
+
+    def waypoints_share() -> float:
+        if not base.has_stalled or options.bound is not None:
+            return 0
+        return _EARLY_WAYPOINTS_SHARE if deadline.elapsed < _EARLY_SECONDS else _WAYPOINTS_SHARE
+
     searches = [
         _Search(lambda: (path := base.advance()) and loops.lasso(path), lambda: 1),
-        _Search(
-            lassos(influence.aig, deadline).__next__,
-            lambda: _WAYPOINTS_SHARE if base.has_stalled and options.bound is None else 0,
-        ),
+        _Search(lassos(influence.aig, deadline).__next__, waypoints_share),
     ]
     if lasso := _share_time(searches, base, lambda: base.is_over, deadline):
         return Outcome(False, influence.stimulus(lasso), stage=f"depth {len(lasso.inputs)}")
