@@ -33,6 +33,9 @@ ENGINES = [
     Engine("bmc", "riata.engines.bounded.sat_unrolling:decide", "system", _ON_PATHS),
     Engine("smt", "riata.engines.bounded.smt_unrolling:decide", "system", _ON_PATHS, takes_unbounded=True),
     Engine("ic3", "riata.engines.circuits.ic3:decide", "circuit", ("bad",)),
+    Engine(
+        "ic3 with CTGs", "riata.engines.circuits.ic3:decide_with_ctgs", "circuit", ("bad",), is_offered=False
+    ),
     Engine("ic3", "riata.engines.circuits.liveness:decide", "circuit", ("justice",)),
     Engine("bmc", "riata.engines.circuits.bmc:decide", "circuit", ("bad",)),
     Engine("bmc", "riata.engines.circuits.bmc:find_lasso", "circuit", ("justice",)),

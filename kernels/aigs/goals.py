@@ -49,7 +49,7 @@ def try_goals(
             continue
         if classes.counters[WORK] > this.most_work or s.stop[0]:
             return place
-        assignments, answer = s.count[ASSIGNMENTS], UNDECIDED
+        assignments, answer = s.counters[ASSIGNMENTS], UNDECIDED
         pair[0], pair[1], sides = goals[place, 2], goals[place, 3] ^ 1, 2
         # Most refutations need only the goal's cone, but a model must meet all that is assumed.
         for skipped in (assumed, int64(0)):
@@ -60,11 +60,11 @@ def try_goals(
                     break
                 pair[0], pair[1], sides = pair[0] ^ 1, pair[1] ^ 1, sides - 1
             each = _WORK_PER_OPENING + _WORK_PER_MODEL_VALUE * (answer == SATISFIABLE)
-            classes.counters[WORK] += each * s.count[DOMAIN_END]
+            classes.counters[WORK] += each * s.counters[DOMAIN_END]
             if not sides or assumed == 1:
                 break
         each = _WORK_PER_HARD_ASSIGNMENT if answer == UNDECIDED else _WORK_PER_ASSIGNMENT
-        classes.counters[WORK] += each * (s.count[ASSIGNMENTS] - assignments)
+        classes.counters[WORK] += each * (s.counters[ASSIGNMENTS] - assignments)
         if answer == UNSATISFIABLE:
             this.passed_with[node] = leader
             continue

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.state import FIRST_GATE, State
@@ -36,7 +36,7 @@ def sort_by_activity(t: State, cube: Array, size: int) -> None:
 
 @subroutine
 def bump_activities(t: State, cube: Array, size: int) -> None:
-    last = t.count[FIRST_GATE]
+    last = t.counters[FIRST_GATE]
     t.activities[last] /= _DECAY
     for k in range(size):
         t.activities[cube[k] >> 1] += t.activities[last]
@@ -48,7 +48,7 @@ def bump_activities(t: State, cube: Array, size: int) -> None:
 @subroutine
 def mark(t: State, cube: Array, size: int, value: int) -> int:
     """Set or clear the marks of its literals. Returns its signature, which has the bits of any subset's."""
-    signature = np.int64(0)
+    signature = int64(0)
     for k in range(size):
         t.marks[cube[k]] = value
         signature |= 1 << (cube[k] * 0x9E3779B1 >> 26 & 63)

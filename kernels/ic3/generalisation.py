@@ -1,13 +1,13 @@
 """Inductive generalisation: dropping literals from a blocked cube while it stays blocked.
 
-When a drop fails, the cube is joined with the state that spoilt it and tried again (Bradley and Manna 2007).
-That state may first be blocked itself, as a counterexample to generalisation, or CTG (Hassan, Bradley and
-Somenzi 2013). Literals of a lemma one frame below are dropped last (Xia and others 2023).
+When a drop fails, the cube may be joined with the state that spoilt it, and tried again (Bradley and Manna
+2007). That state may first be blocked itself, as a counterexample to generalisation, or CTG (Hassan, Bradley
+and Somenzi 2013). Literals of a lemma one frame below are dropped last (Xia and others 2023).
 """
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import bump_activities, mark, meets_initial, sort_by_activity
@@ -19,6 +19,7 @@ from riata.kernels.ic3.state import (
     CTG,
     CTG_TRIAL,
     IS_INTERRUPTED,
+    JOINS,
     TOP,
     TRIAL,
     State,
@@ -34,8 +35,8 @@ _KEPT, _DROPPED, _SPOILT = range(3)
 def generalise(s: Solver, t: State, cube: Array, size: int, frame: int, most_ctgs: int) -> int:
     """Add a lemma for the cube that was just found blocked at the frame. Returns the lemma's frame."""
     trial, ctg, reach = row(t, TRIAL), row(t, CTG), blocked_up_to(s, t)
-    size, kept = _begin(s, t, cube, size, frame, trial), np.int64(0)
-    while kept < size and size > 1 and not t.count[IS_INTERRUPTED]:
+    size, kept = _begin(s, t, cube, size, frame, trial), int64(0)
+    while kept < size and size > 1 and not t.counters[IS_INTERRUPTED]:
         left, ctgs, outcome = _without(cube, size, kept, trial), 0, _SPOILT
         while outcome == _SPOILT:
             outcome = _try(s, t, trial, left)
@@ -43,7 +44,7 @@ def generalise(s: Solver, t: State, cube: Array, size: int, frame: int, most_ctg
                 break
             if ctgs < most_ctgs and frame > 1 and has_room_for_lemma(t):
                 found = lift(s, t, row(t, ASSUMED), left, ctg)[0]
-                joined = _join(s, trial, left, kept, row(t, CTG_TRIAL))
+                joined = _join(s, t, trial, left, kept, row(t, CTG_TRIAL))
                 is_gone = _block_ctg(s, t, ctg, found, frame - 1)
                 focus_on(s, t, cube, size, frame)
                 if is_gone:
@@ -52,7 +53,7 @@ def generalise(s: Solver, t: State, cube: Array, size: int, frame: int, most_ctg
                 copy(row(t, CTG_TRIAL), trial, joined)
                 left, ctgs = joined, 0
             else:
-                left, ctgs = _join(s, trial, left, kept, trial), 0
+                left, ctgs = _join(s, t, trial, left, kept, trial), 0
         if outcome == _DROPPED:
             reach = blocked_up_to(s, t)
             size, kept = _adopt(s, t, cube, kept, trial, left, frame)
@@ -70,12 +71,12 @@ def _block_ctg(s: Solver, t: State, cube: Array, size: int, frame: int) -> bool:
     if not is_blocked(s, t, cube, size):
         return False
     trial, reach = row(t, CTG_TRIAL), blocked_up_to(s, t)
-    size, kept = _begin(s, t, cube, size, frame, trial), np.int64(0)
-    while kept < size and size > 1 and not t.count[IS_INTERRUPTED]:
+    size, kept = _begin(s, t, cube, size, frame, trial), int64(0)
+    while kept < size and size > 1 and not t.counters[IS_INTERRUPTED]:
         left = _without(cube, size, kept, trial)
         outcome = _try(s, t, trial, left)
         while outcome == _SPOILT:
-            left = _join(s, trial, left, kept, trial)
+            left = _join(s, t, trial, left, kept, trial)
             outcome = _try(s, t, trial, left)
         if outcome == _DROPPED:
             reach = blocked_up_to(s, t)
@@ -118,19 +119,19 @@ def _try(s: Solver, t: State, trial: Array, size: int) -> int:
         return _KEPT
     if is_blocked(s, t, trial, size):
         return _DROPPED
-    return _KEPT if t.count[IS_INTERRUPTED] else _SPOILT
+    return _KEPT if t.counters[IS_INTERRUPTED] else _SPOILT
 
 
 @subroutine
-def _join(s: Solver, trial: Array, size: int, kept: int, joined: Array) -> int:
+def _join(s: Solver, t: State, trial: Array, size: int, kept: int, joined: Array) -> int:
     """The literals that the model shares; or none if it lacks one that could not be dropped before."""
-    left = np.int64(0)
-    for k in range(size):
+    left = int64(0)
+    for k in range(size if t.counters[JOINS] else 0):
         if s.values[trial[k]] > 0:
             joined[left] = trial[k]
             left += 1
         elif k < kept:
-            return np.int64(0)
+            return int64(0)
     return left
 
 
@@ -139,7 +140,7 @@ def _adopt(
     s: Solver, t: State, cube: Array, kept: int, trial: Array, size: int, frame: int
 ) -> tuple[int, int]:
     """Make the trial's core the cube. Returns its size, and how many of its literals were tried before."""
-    size, tried = keep_core(s, t, trial, size), np.int64(0)
+    size, tried = keep_core(s, t, trial, size), int64(0)
     mark(t, cube, kept, 1)
     for k in range(size):
         tried += t.marks[trial[k]]
@@ -153,7 +154,7 @@ def _adopt(
 def _finish(s: Solver, t: State, cube: Array, size: int, frame: int) -> int:
     """Push the cube as far as it goes, and add its lemma there."""
     bump_activities(t, cube, size)
-    while frame < t.count[TOP]:
+    while frame < t.counters[TOP]:
         focus_on(s, t, cube, size, frame + 1)
         if not is_blocked(s, t, cube, size):
             break

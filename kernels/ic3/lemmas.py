@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import mark
@@ -14,7 +14,7 @@ from riata.kernels.sat.store import DELETED, HEADER, NONE, SIZE, TAG, Solver, de
 
 @subroutine
 def has_room_for_lemma(t: State) -> bool:
-    return t.count[LEMMAS] + 2 < t.count[MOST_LEMMAS]
+    return t.counters[LEMMAS] + 2 < t.counters[MOST_LEMMAS]
 
 
 @subroutine
@@ -22,14 +22,14 @@ def cube_of(s: Solver, lemma: int, cube: Array) -> int:
     clause = offset(s.clauses, s.places[lemma])
     for k in range(clause[SIZE]):
         cube[k] = clause[HEADER + k] ^ 1
-    return np.int64(clause[SIZE])
+    return int64(clause[SIZE])
 
 
 @subroutine
 def best_blocker(s: Solver, t: State, cube: Array, size: int, frame: int) -> int:
     """The lemma with the highest frame, from this one up, that blocks the cube as it stands; or NONE."""
-    outside, best = ~mark(t, cube, size, 1), np.int64(NONE)
-    for lemma in range(t.count[LEMMAS]):
+    outside, best = ~mark(t, cube, size, 1), int64(NONE)
+    for lemma in range(t.counters[LEMMAS]):
         if not t.signatures[lemma] & outside and t.frames[lemma] >= frame:
             clause = offset(s.clauses, s.places[lemma])
             if _marked(t, clause) == clause[SIZE]:
@@ -42,14 +42,14 @@ def best_blocker(s: Solver, t: State, cube: Array, size: int, frame: int) -> int
 def add_lemma(s: Solver, t: State, cube: Array, size: int, frame: int) -> None:
     """It takes the place of the lemmas that it subsumes."""
     unfocus(s)
-    signature, new = mark(t, cube, size, 1), t.count[LEMMAS]
+    signature, new = mark(t, cube, size, 1), t.counters[LEMMAS]
     for lemma in range(new):
         if (
             not signature & ~t.signatures[lemma]
             and DELETED < t.frames[lemma] <= frame
             and _marked(t, offset(s.clauses, s.places[lemma])) == size
         ):
-            delete(s, np.int64(s.places[lemma]))
+            delete(s, int64(s.places[lemma]))
             t.frames[lemma] = DELETED
     mark(t, cube, size, 0)
     clause = row(t, NEGATED)
@@ -57,9 +57,9 @@ def add_lemma(s: Solver, t: State, cube: Array, size: int, frame: int) -> None:
         clause[k] = cube[k] ^ 1
     keep_open(s, clause, size if size > 1 else 0)
     store(s, clause, size, frame, new)
-    t.count[LEMMAS] += 1
-    t.count[SERIAL] += 1
-    t.frames[new], t.signatures[new], t.serials[new] = frame, signature, t.count[SERIAL]
+    t.counters[LEMMAS] += 1
+    t.counters[SERIAL] += 1
+    t.frames[new], t.signatures[new], t.serials[new] = frame, signature, t.counters[SERIAL]
     t.witnesses[new * witness_words(t)] = NONE
 
 
@@ -67,7 +67,7 @@ def add_lemma(s: Solver, t: State, cube: Array, size: int, frame: int) -> None:
 def compact(s: Solver, t: State) -> None:
     """Drop the rows of deleted lemmas."""
     kept, words = 0, witness_words(t)
-    for lemma in range(t.count[LEMMAS]):
+    for lemma in range(t.counters[LEMMAS]):
         if t.frames[lemma] != DELETED:
             if kept < lemma:
                 t.frames[kept], t.signatures[kept] = t.frames[lemma], t.signatures[lemma]
@@ -75,7 +75,7 @@ def compact(s: Solver, t: State) -> None:
                 s.clauses[s.places[kept] + TAG] = kept
                 copy(offset(t.witnesses, lemma * words), offset(t.witnesses, kept * words), words)
             kept += 1
-    t.count[LEMMAS] = kept
+    t.counters[LEMMAS] = kept
 
 
 @subroutine

@@ -7,6 +7,7 @@ cheapest justification, and a backward pass follows those, so no query is needed
 from __future__ import annotations
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.state import CONSTRAINTS, FIRST_GATE, FIRST_LATCH, State
@@ -19,17 +20,21 @@ _DEAREST = np.float32(1e30)
 @subroutine
 def lift(s: Solver, t: State, goals: Array, size: int, cube: Array) -> tuple[int, int]:
     """Write the cube for the solver's model, and after it the inputs. Returns how many there are of each."""
-    first_latch, first_gate, variables = t.count[FIRST_LATCH], t.count[FIRST_GATE], s.count[VARIABLES] - 1
+    first_latch, first_gate, variables = (
+        t.counters[FIRST_LATCH],
+        t.counters[FIRST_GATE],
+        s.counters[VARIABLES] - 1,
+    )
     increment = t.activities[first_gate]
     for variable in range(first_gate):
         t.costs[variable] = (variable >= first_latch) * increment / (increment + t.activities[variable])
     for variable in range(first_gate, variables):
         if s.values[2 * variable] != CLOSED:
             t.costs[variable] = _cheapest(s, t, variable)[1]
-    for k in range(size + t.count[CONSTRAINTS]):
+    for k in range(size + t.counters[CONSTRAINTS]):
         literal = goals[k] if k < size else t.constraints[k - size]
         t.marks[literal], t.costs[literal >> 1] = 1, 0
-    latches = found = np.int64(0)
+    latches = found = int64(0)
     for variable in range(variables - 1, -1, -1):
         literal = 2 * variable + (s.values[2 * variable] < 0)
         if not t.marks[literal]:
@@ -47,7 +52,7 @@ def lift(s: Solver, t: State, goals: Array, size: int, cube: Array) -> tuple[int
 
 
 @subroutine
-def _cheapest(s: Solver, t: State, variable: int) -> tuple[int, float]:
+def _cheapest(s: Solver, t: State, variable: int) -> tuple[int, np.float32]:
     """The place and cost of a true cube that implies the gate's value."""
     literal = 2 * variable + (s.values[2 * variable] < 0)
     start, cost, is_true = t.starts[literal], np.float32(0), True

@@ -28,8 +28,8 @@ from riata.kernels.sat.store import NONE, Solver
 @subroutine
 def has_room_for_obligation(t: State) -> bool:
     return (
-        t.count[OBLIGATIONS] < t.count[MOST_OBLIGATIONS]
-        and t.count[POOL_END] + t.count[FIRST_GATE] < t.count[POOL_CAPACITY]
+        t.counters[OBLIGATIONS] < t.counters[MOST_OBLIGATIONS]
+        and t.counters[POOL_END] + t.counters[FIRST_GATE] < t.counters[POOL_CAPACITY]
     )
 
 
@@ -41,13 +41,13 @@ def fields(t: State, obligation: int) -> Array:
 @subroutine
 def add_obligation(s: Solver, t: State, goals: Array, size: int, frame: int, successor: int) -> int:
     """For the solver's model, in which the goals are true."""
-    new, place = t.count[OBLIGATIONS], t.count[WAITING]
+    new, place = t.counters[OBLIGATIONS], t.counters[WAITING]
     own = fields(t, new)
-    own[START], own[AT_FRAME], own[SUCCESSOR], own[ATTEMPTS] = t.count[POOL_END], frame, successor, 0
+    own[START], own[AT_FRAME], own[SUCCESSOR], own[ATTEMPTS] = t.counters[POOL_END], frame, successor, 0
     own[DEPTH] = 0 if successor == NONE else fields(t, successor)[DEPTH] + 1
     own[LATCHES], own[INPUTS] = lift(s, t, goals, size, offset(t.pool, own[START]))
-    t.count[POOL_END] += own[LATCHES] + own[INPUTS]
-    t.count[OBLIGATIONS], t.count[WAITING] = new + 1, place + 1
+    t.counters[POOL_END] += own[LATCHES] + own[INPUTS]
+    t.counters[OBLIGATIONS], t.counters[WAITING] = new + 1, place + 1
     while place and _precedes(t, new, t.heap[(place - 1) // 2]):
         t.heap[place], place = t.heap[(place - 1) // 2], (place - 1) // 2
     t.heap[place] = new
@@ -59,9 +59,9 @@ def postpone_first(t: State, frame: int) -> None:
     """Move the first obligation to a later frame."""
     first, place = t.heap[0], 0
     fields(t, first)[AT_FRAME] = frame
-    while 2 * place + 1 < t.count[WAITING]:
+    while 2 * place + 1 < t.counters[WAITING]:
         child = 2 * place + 1
-        child += child + 1 < t.count[WAITING] and _precedes(t, t.heap[child + 1], t.heap[child])
+        child += child + 1 < t.counters[WAITING] and _precedes(t, t.heap[child + 1], t.heap[child])
         if not _precedes(t, t.heap[child], first):
             break
         t.heap[place], place = t.heap[child], child

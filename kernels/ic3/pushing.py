@@ -5,7 +5,7 @@ A push that fails leaves a witness (Suda 2013), and is not tried again until a l
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.lemmas import add_lemma, compact, cube_of, has_room_for_lemma
@@ -34,8 +34,8 @@ def push_lemmas(s: Solver, t: State) -> int:
     """The frame that has become inductive, or NONE."""
     cube = row(t, CUBE)
     compact(s, t)
-    for frame in range(1, t.count[TOP]):
-        for lemma in range(t.count[LEMMAS]):
+    for frame in range(1, t.counters[TOP]):
+        for lemma in range(t.counters[LEMMAS]):
             if t.frames[lemma] != frame:
                 continue
             witness = offset(t.witnesses, lemma * witness_words(t))
@@ -43,15 +43,15 @@ def push_lemmas(s: Solver, t: State) -> int:
                 continue
             size = cube_of(s, lemma, cube)
             focus_on(s, t, cube, size, frame + 1)
-            t.count[IS_INTERRUPTED] |= not has_room_for_lemma(t)
-            if not t.count[IS_INTERRUPTED] and is_blocked(s, t, cube, size):
+            t.counters[IS_INTERRUPTED] |= not has_room_for_lemma(t)
+            if not t.counters[IS_INTERRUPTED] and is_blocked(s, t, cube, size):
                 add_lemma(s, t, cube, keep_core(s, t, cube, size), blocked_up_to(s, t))
-            elif t.count[IS_INTERRUPTED]:
+            elif t.counters[IS_INTERRUPTED]:
                 return NONE
             else:
                 _record(s, t, witness)
         left = 0
-        for lemma in range(t.count[LEMMAS]):
+        for lemma in range(t.counters[LEMMAS]):
             left += t.frames[lemma] == frame
         if not left:
             return frame
@@ -61,32 +61,32 @@ def push_lemmas(s: Solver, t: State) -> int:
 @subroutine
 def _record(s: Solver, t: State, witness: Array) -> None:
     """A latch outside the domain takes the value of its unit lemma, if it has one."""
-    witness[0] = t.count[SERIAL]
+    witness[0] = t.counters[SERIAL]
     for word in range(1, witness_words(t)):
         witness[word] = 0
-    for latch in range(t.count[FIRST_GATE] - t.count[FIRST_LATCH]):
-        literal = 2 * (t.count[FIRST_LATCH] + latch)
+    for latch in range(t.counters[FIRST_GATE] - t.counters[FIRST_LATCH]):
+        literal = 2 * (t.counters[FIRST_LATCH] + latch)
         is_open = s.values[literal] != CLOSED
         bit = s.values[literal] > 0 if is_open else s.unit_frames[literal] > s.unit_frames[literal + 1]
-        witness[1 + (latch >> 6)] |= np.int64(bit) << (latch & 63)
+        witness[1 + (latch >> 6)] |= int64(bit) << (latch & 63)
 
 
 @subroutine
 def _still_stops(s: Solver, t: State, witness: Array, frame: int) -> bool:
-    if witness[0] == NONE or t.count[SERIAL] - witness[0] > _MOST_NEWER:
+    if witness[0] == NONE or t.counters[SERIAL] - witness[0] > _MOST_NEWER:
         return False
-    lemma = t.count[LEMMAS] - 1
+    lemma = t.counters[LEMMAS] - 1
     while lemma >= 0 and t.serials[lemma] > witness[0]:
         if t.frames[lemma] >= frame:
             clause = offset(s.clauses, s.places[lemma])
             k, end = HEADER, HEADER + clause[SIZE]
             while k < end:
-                latch = (clause[k] >> 1) - t.count[FIRST_LATCH]
+                latch = (clause[k] >> 1) - t.counters[FIRST_LATCH]
                 if (witness[1 + (latch >> 6)] >> (latch & 63) ^ clause[k]) & 1:
                     break
                 k += 1
             if k == end:
                 return False
         lemma -= 1
-    witness[0] = t.count[SERIAL]
+    witness[0] = t.counters[SERIAL]
     return True

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import sort_by_activity
@@ -30,15 +30,15 @@ def is_blocked(s: Solver, t: State, cube: Array, size: int) -> bool:
     sort_by_activity(t, ordered, size)
     for k in range(size):
         assumed[k], negated[k] = t.next[ordered[k]], ordered[k] ^ 1
-    answer = solve(s, assumed, size, negated, size, np.int64(NO_LIMIT))
-    t.count[IS_INTERRUPTED] |= answer == UNDECIDED
+    answer = solve(s, assumed, size, negated, size, int64(NO_LIMIT))
+    t.counters[IS_INTERRUPTED] |= answer == UNDECIDED
     return answer == UNSATISFIABLE
 
 
 @subroutine
 def blocked_up_to(s: Solver, t: State) -> int:
     """After a refutation: it may have used only lemmas of higher frames than it was allowed."""
-    return FOR_EVER if s.count[VALIDITY] == FOR_EVER else min(s.count[VALIDITY] + 1, t.count[TOP])
+    return FOR_EVER if s.counters[VALIDITY] == FOR_EVER else min(s.counters[VALIDITY] + 1, t.counters[TOP])
 
 
 @subroutine
@@ -47,7 +47,7 @@ def keep_core(s: Solver, t: State, cube: Array, size: int) -> int:
     spare = -1
     for k in range(size):
         if t.is_never_initial[cube[k]]:
-            if has_failed(s, np.int64(t.next[cube[k]])):
+            if has_failed(s, int64(t.next[cube[k]])):
                 spare = -1
                 break
             if spare < 0 or t.activities[cube[k] >> 1] > t.activities[cube[spare] >> 1]:
@@ -56,5 +56,5 @@ def keep_core(s: Solver, t: State, cube: Array, size: int) -> int:
     for k in range(size):
         literal = cube[k]
         cube[kept] = literal
-        kept += k == spare or has_failed(s, np.int64(t.next[literal]))
+        kept += k == spare or has_failed(s, int64(t.next[literal]))
     return kept

@@ -6,7 +6,7 @@ tried for those whose successors have proved hard to block (Su, Yang and Ci 2025
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import compiled, subroutine
 from riata.kernels.ic3.cubes import meets_initial
@@ -37,10 +37,12 @@ from riata.kernels.ic3.state import (
 )
 from riata.kernels.pointers import offset, pointers
 from riata.kernels.sat.search import SATISFIABLE, UNDECIDED, focus, keep_open, solve
-from riata.kernels.sat.store import NONE, Solver
+from riata.kernels.sat.store import FOR_EVER, NONE, Solver
 
 PROVED, REFUTED, PAUSED = range(3)
 """After PROVED, ANSWER is the inductive frame. After REFUTED it is the obligation with an initial state."""
+_MOST_ATTEMPTS = 20
+"""Then an obligation is dropped. If it matters, the search for bad states comes upon it again."""
 
 
 @compiled(allocates=False)
@@ -48,17 +50,17 @@ def advance(solver: Solver, state: State) -> int:
     """Work until there is an answer or a new frame, or room runs short, or the solver is stopped."""
     s, t = pointers(solver), pointers(state)
     cube, goals = row(t, CUBE), row(t, ASSUMED)
-    keep_open(s, t.constraints, t.count[CONSTRAINTS])
-    t.count[IS_INTERRUPTED] = False
-    if t.count[IS_PUSHING]:
-        t.count[ANSWER] = push_lemmas(s, t)
-        t.count[IS_PUSHING] = t.count[IS_INTERRUPTED]
-        if t.count[ANSWER] != NONE:
+    keep_open(s, t.constraints, t.counters[CONSTRAINTS])
+    t.counters[IS_INTERRUPTED] = False
+    if t.counters[IS_PUSHING]:
+        t.counters[ANSWER] = push_lemmas(s, t)
+        t.counters[IS_PUSHING] = t.counters[IS_INTERRUPTED]
+        if t.counters[ANSWER] != NONE:
             return PROVED
-    while not t.count[IS_INTERRUPTED] and has_room_for_lemma(t) and has_room_for_obligation(t):
-        first, frame, size = np.int64(NONE), t.count[TOP] + 1, np.int64(1)
-        if t.count[WAITING] and fields(t, t.heap[0])[AT_FRAME] <= t.count[TOP]:
-            first = np.int64(t.heap[0])
+    while not t.counters[IS_INTERRUPTED] and has_room_for_lemma(t) and has_room_for_obligation(t):
+        first, frame, size = int64(NONE), t.counters[TOP] + 1, int64(1)
+        if t.counters[WAITING] and fields(t, t.heap[0])[AT_FRAME] <= t.counters[TOP]:
+            first = int64(t.heap[0])
             own = fields(t, first)
             frame, size = own[AT_FRAME], own[LATCHES]
             copy(offset(t.pool, own[START]), cube, size)
@@ -67,22 +69,25 @@ def advance(solver: Solver, state: State) -> int:
                 postpone_first(t, t.frames[blocker] + 1)
                 continue
             own[ATTEMPTS] += 1
+            if own[ATTEMPTS] > _MOST_ATTEMPTS:
+                postpone_first(t, int64(FOR_EVER))
+                continue
             focus_on(s, t, cube, size, frame)
             if is_blocked(s, t, cube, size):
                 postpone_first(t, generalise(s, t, cube, size, frame, _most_ctgs(t, first)) + 1)
                 continue
-            if t.count[IS_INTERRUPTED]:
+            if t.counters[IS_INTERRUPTED]:
                 break
         else:
-            goals[0] = t.count[BAD]
-            focus(s, t.count[TOP], goals, size)
-            answer = solve(s, goals, size, goals, np.int64(0), np.int64(NO_LIMIT))
+            goals[0] = t.counters[BAD]
+            focus(s, t.counters[TOP], goals, size)
+            answer = solve(s, goals, size, goals, int64(0), int64(NO_LIMIT))
             if answer != SATISFIABLE:
-                t.count[IS_PUSHING] = answer != UNDECIDED
-                t.count[TOP] += answer != UNDECIDED
+                t.counters[IS_PUSHING] = answer != UNDECIDED
+                t.counters[TOP] += answer != UNDECIDED
                 break
-        t.count[ANSWER] = add_obligation(s, t, goals, size, frame - 1, first)
-        new = fields(t, t.count[ANSWER])
+        t.counters[ANSWER] = add_obligation(s, t, goals, size, frame - 1, first)
+        new = fields(t, t.counters[ANSWER])
         if meets_initial(t, offset(t.pool, new[START]), new[LATCHES]):
             return REFUTED
     return PAUSED
@@ -96,4 +101,4 @@ def _most_ctgs(t: State, obligation: int) -> int:
         if obligation == NONE:
             break
         attempts = max(attempts, fields(t, obligation)[ATTEMPTS])
-    return 0 if attempts < t.count[CTG_THRESHOLD] else min(2 + attempts // 10, 5)
+    return 0 if attempts < t.counters[CTG_THRESHOLD] else min(2 + attempts // 10, 5)

@@ -28,10 +28,10 @@ from riata.kernels.sat.store import Solver
     IS_INTERRUPTED,
     ANSWER,
     CTG_THRESHOLD,
-    OPTION,
+    JOINS,
     COUNTERS,
 ) = range(19)
-"""Places in `State.count`."""
+"""Places in `State.counters`."""
 
 START, LATCHES, INPUTS, AT_FRAME, DEPTH, SUCCESSOR, ATTEMPTS, FIELDS = range(8)
 """An obligation's words. The pool has its cube from START on, and then the inputs that lead on."""
@@ -41,7 +41,7 @@ ORDERED, ASSUMED, NEGATED, PREDECESSOR, CUBE, TRIAL, CTG, CTG_TRIAL, ROWS = rang
 
 
 class State(NamedTuple):
-    count: Array
+    counters: Array
     starts: Array
     cubes: Array
     """With `starts`, the covers of `sat.cnf.Definitions`."""
@@ -97,7 +97,7 @@ def new_state(
 
 def grown(solver: Solver, state: State) -> tuple[Solver, State]:
     """The same run, with each table at most half full."""
-    count = state.count
+    count = state.counters
     for used, capacity, least in (
         (LEMMAS, MOST_LEMMAS, 256),
         (OBLIGATIONS, MOST_OBLIGATIONS, 256),
@@ -123,12 +123,12 @@ def _extended(array: Array, size: int) -> Array:
 
 @subroutine
 def witness_words(t: State) -> int:
-    return 2 + (t.count[FIRST_GATE] - t.count[FIRST_LATCH]) // 64
+    return 2 + (t.counters[FIRST_GATE] - t.counters[FIRST_LATCH]) // 64
 
 
 @subroutine
 def row(t: State, number: int) -> Array:
-    return offset(t.scratch, number * 2 * t.count[FIRST_GATE])
+    return offset(t.scratch, number * 2 * t.counters[FIRST_GATE])
 
 
 @subroutine

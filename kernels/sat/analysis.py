@@ -5,7 +5,7 @@ What is derived holds up to the lowest frame among the clauses that it came from
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import subroutine
 from riata.kernels.pointers import offset
@@ -39,19 +39,19 @@ from riata.kernels.sat.store import (
 @subroutine
 def switch(s: Solver) -> int:
     """The literal that is assumed for a query's own clause. What is learnt from that has its negation."""
-    return 2 * s.count[VARIABLES] - 2
+    return 2 * s.counters[VARIABLES] - 2
 
 
 @subroutine
 def learnt_tag(s: Solver) -> int:
-    return DEFINITION - 1 - (s.count[CONFLICTS] & 2**30 - 1)
+    return DEFINITION - 1 - (s.counters[CONFLICTS] & 2**30 - 1)
 
 
 @subroutine
 def learn(s: Solver, conflict: int) -> None:
     """Add the clause of the first unique implication point, jump back, and assign what it implies."""
-    size, analysed, pending, frame = np.int64(1), 0, 0, np.int64(FOR_EVER)
-    place, pivot = s.count[TRAIL_END], np.int64(NONE)
+    size, analysed, pending, frame = int64(1), 0, 0, int64(FOR_EVER)
+    place, pivot = s.counters[TRAIL_END], int64(NONE)
     while pivot == NONE or pending:
         clause = offset(s.clauses, conflict)
         frame = min(frame, clause[FRAME])
@@ -64,7 +64,7 @@ def learn(s: Solver, conflict: int) -> None:
             elif not s.seen[variable]:
                 s.seen[variable], s.analysed[analysed] = 1, variable
                 analysed += 1
-                if s.levels[variable] == s.count[LEVEL]:
+                if s.levels[variable] == s.counters[LEVEL]:
                     pending += 1
                 else:
                     s.learnt[size] = clause[k]
@@ -72,9 +72,9 @@ def learn(s: Solver, conflict: int) -> None:
         place -= 1
         while not s.seen[s.trail[place] >> 1]:
             place -= 1
-        pivot, pending = np.int64(s.trail[place]), pending - 1
-        conflict = np.int64(s.reasons[pivot >> 1])
-    s.learnt[0], kept, level = pivot ^ 1, np.int64(1), np.int64(0)
+        pivot, pending = int64(s.trail[place]), pending - 1
+        conflict = int64(s.reasons[pivot >> 1])
+    s.learnt[0], kept, level = pivot ^ 1, int64(1), int64(0)
     for k in range(1, size):
         literal = s.learnt[k]
         implied_up_to = _implied_up_to(s, literal >> 1)
@@ -83,19 +83,19 @@ def learn(s: Solver, conflict: int) -> None:
             continue
         s.learnt[kept] = literal
         if s.levels[literal >> 1] > level:
-            s.learnt[kept], s.learnt[1], level = s.learnt[1], literal, np.int64(s.levels[literal >> 1])
+            s.learnt[kept], s.learnt[1], level = s.learnt[1], literal, int64(s.levels[literal >> 1])
         kept += 1
     is_temporary = s.seen[switch(s) >> 1]
     for k in range(analysed - 1, -1, -1):
         s.seen[s.analysed[k]] = 0
-        bump(s, np.int64(s.analysed[k]))
+        bump(s, int64(s.analysed[k]))
     backtrack(s, level)
-    reason = np.int64(NONE)
+    reason = int64(NONE)
     if kept > 1:
         reason = store(s, s.learnt, kept, frame, learnt_tag(s))
-        s.count[LEARNT] += not is_temporary
-        s.temporaries[s.count[TEMPORARIES]] = reason
-        s.count[TEMPORARIES] += is_temporary
+        s.counters[LEARNT] += not is_temporary
+        s.temporaries[s.counters[TEMPORARIES]] = reason
+        s.counters[TEMPORARIES] += is_temporary
     else:
         s.validities[pivot >> 1] = frame
         s.unit_frames[pivot ^ 1] = DELETED if is_temporary else max(frame, s.unit_frames[pivot ^ 1])
@@ -120,7 +120,7 @@ def _implied_up_to(s: Solver, variable: int) -> int:
 @subroutine
 def find_failed(s: Solver, assumption: int) -> None:
     """Mark this false assumption, and those that made it so."""
-    s.failed[assumption], frame = s.count[QUERIES], np.int64(FOR_EVER)
+    s.failed[assumption], frame = s.counters[QUERIES], int64(FOR_EVER)
     s.analysed[0], s.seen[assumption >> 1], done, found = assumption >> 1, 1, 0, 1
     while done < found:
         variable = s.analysed[done]
@@ -128,7 +128,7 @@ def find_failed(s: Solver, assumption: int) -> None:
         if not s.levels[variable]:
             frame = min(frame, s.validities[variable])
         elif s.reasons[variable] == NONE:
-            s.failed[2 * variable + (s.values[2 * variable] < 0)] = s.count[QUERIES]
+            s.failed[2 * variable + (s.values[2 * variable] < 0)] = s.counters[QUERIES]
         else:
             clause = offset(s.clauses, s.reasons[variable])
             frame = min(frame, clause[FRAME])
@@ -138,7 +138,7 @@ def find_failed(s: Solver, assumption: int) -> None:
                 s.seen[clause[k] >> 1] = 1
     for k in range(found):
         s.seen[s.analysed[k]] = 0
-    s.count[VALIDITY] = frame
+    s.counters[VALIDITY] = frame
 
 
 @subroutine
@@ -146,10 +146,10 @@ def forget(s: Solver) -> None:
     """Delete the learnt clauses that were last used before the average one. Only at level 0."""
     total, count = 0, 0
     for deleting in range(2):
-        place, temporaries = np.int64(0), 0
-        while place < s.count[CLAUSES_END]:
+        place, temporaries = int64(0), 0
+        while place < s.counters[CLAUSES_END]:
             clause = offset(s.clauses, place)
-            if temporaries < s.count[TEMPORARIES] and s.temporaries[temporaries] == place:
+            if temporaries < s.counters[TEMPORARIES] and s.temporaries[temporaries] == place:
                 temporaries += 1
             elif clause[TAG] < DEFINITION and clause[FRAME] != DELETED:
                 if not deleting:
@@ -157,4 +157,4 @@ def forget(s: Solver) -> None:
                 elif clause[TAG] * count >= total:
                     delete(s, place)
             place += HEADER + clause[SIZE]
-    s.count[MOST_LEARNT] += 20
+    s.counters[MOST_LEARNT] += 20

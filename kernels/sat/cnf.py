@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, compiled, subroutine
 from riata.kernels.pointers import pointers
@@ -71,7 +72,7 @@ def _cover(first_gate: int, gates: Array, readers: Array, is_kept: Array, spans:
     for node in range(first_gate, len(readers)):
         if top + 8 * _LARGEST > len(room):
             return False
-        left, right = np.int64(gates[node - first_gate, 0]), np.int64(gates[node - first_gate, 1])
+        left, right = int64(gates[node - first_gate, 0]), int64(gates[node - first_gate, 1])
         best, least = 0, 1 << 30
         for choice in range(4):
             cost, product, length = 0, 1, 0

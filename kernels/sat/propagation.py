@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import subroutine
 from riata.kernels.pointers import offset
@@ -27,39 +27,39 @@ from riata.kernels.sat.store import (
 @subroutine
 def assign(s: Solver, literal: int, reason: int) -> None:
     s.values[literal], s.values[literal ^ 1] = 1, -1
-    s.levels[literal >> 1], s.reasons[literal >> 1] = s.count[LEVEL], reason
-    s.trail[s.count[TRAIL_END]] = literal
-    s.count[TRAIL_END] += 1
+    s.levels[literal >> 1], s.reasons[literal >> 1] = s.counters[LEVEL], reason
+    s.trail[s.counters[TRAIL_END]] = literal
+    s.counters[TRAIL_END] += 1
 
 
 @subroutine
 def backtrack(s: Solver, level: int) -> None:
-    if s.count[LEVEL] <= level:
+    if s.counters[LEVEL] <= level:
         return
-    start, cursor = np.int64(s.level_starts[level + 1]), s.count[CURSOR]
-    for place in range(start, s.count[TRAIL_END]):
+    start, cursor = int64(s.level_starts[level + 1]), s.counters[CURSOR]
+    for place in range(start, s.counters[TRAIL_END]):
         literal = s.trail[place]
         s.values[literal] = s.values[literal ^ 1] = 0
         s.phases[literal >> 1] = literal & 1
         cursor = max(cursor, s.queue_places[literal >> 1])
-    s.count[ASSIGNMENTS] += s.count[TRAIL_END] - start
-    s.count[TRAIL_END] = s.count[PROPAGATED] = start
-    s.count[LEVEL], s.count[CURSOR] = level, cursor
+    s.counters[ASSIGNMENTS] += s.counters[TRAIL_END] - start
+    s.counters[TRAIL_END] = s.counters[PROPAGATED] = start
+    s.counters[LEVEL], s.counters[CURSOR] = level, cursor
 
 
 @subroutine
 def propagate(s: Solver) -> int:
     """The place of a clause in conflict, or NONE."""
-    values, watches, focus, conflict = s.values, s.watches, s.count[FOCUS], np.int64(NONE)
-    head = s.count[PROPAGATED]
-    while head < s.count[TRAIL_END] and conflict == NONE:
+    values, watches, focus, conflict = s.values, s.watches, s.counters[FOCUS], int64(NONE)
+    head = s.counters[PROPAGATED]
+    while head < s.counters[TRAIL_END] and conflict == NONE:
         false = s.trail[head] ^ 1
         head += 1
         own = offset(s.lists, 4 * false)
-        read, end = np.int64(own[0]), np.int64(own[1])
+        read, end = int64(own[0]), int64(own[1])
         write = read
         while read < end:
-            blocker, place = np.int64(watches[read]), np.int64(watches[read + 1])
+            blocker, place = int64(watches[read]), int64(watches[read + 1])
             watches[write], watches[write + 1] = blocker, place
             read, write = read + 2, write + 2
             if values[blocker] > 0:
@@ -79,7 +79,7 @@ def propagate(s: Solver) -> int:
                 while k < last and values[clause[k]] < 0:
                     k += 1
                 if k < last:
-                    fresh = np.int64(clause[k])
+                    fresh = int64(clause[k])
                     clause[HEADER], clause[HEADER + 1], clause[k] = other, fresh, false
                     watch(s, fresh, other, place)
                     write -= 2
@@ -91,21 +91,21 @@ def propagate(s: Solver) -> int:
         for k in range(end - read):
             watches[write + k] = watches[read + k]
         own[1] = write + end - read
-    s.count[PROPAGATED] = head
+    s.counters[PROPAGATED] = head
     return conflict
 
 
 @subroutine
 def settle(s: Solver) -> None:
     """Propagate at level 0, and note the frame up to which each value, or a contradiction, follows."""
-    start = s.count[PROPAGATED]
+    start = s.counters[PROPAGATED]
     conflict = propagate(s)
-    for place in range(start, s.count[TRAIL_END]):
+    for place in range(start, s.counters[TRAIL_END]):
         variable = s.trail[place] >> 1
         if s.reasons[variable] != NONE:
-            s.validities[variable] = _validity(s, np.int64(s.reasons[variable]), variable)
+            s.validities[variable] = _validity(s, int64(s.reasons[variable]), variable)
     if conflict != NONE:
-        s.count[CONTRADICTION] = _validity(s, conflict, np.int64(NONE))
+        s.counters[CONTRADICTION] = _validity(s, conflict, int64(NONE))
 
 
 @subroutine

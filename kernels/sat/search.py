@@ -7,7 +7,7 @@ add and change clauses only while there is no focus.
 
 from __future__ import annotations
 
-import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.sat.analysis import find_failed, forget, learn, learnt_tag, switch
@@ -46,13 +46,13 @@ _RESTART_CONFLICTS = 64
 
 @subroutine
 def unfocus(s: Solver) -> None:
-    if s.count[FOCUS] == NONE:
+    if s.counters[FOCUS] == NONE:
         return
     _end_query(s)
-    for k in range(s.count[DOMAIN_END]):
-        s.values[2 * s.domain[k]] = s.values[2 * s.domain[k] + 1] = CLOSED * (k >= s.count[ALWAYS_OPEN])
-    s.count[DOMAIN_END], s.count[FOCUS], s.count[CONTRADICTION] = s.count[ALWAYS_OPEN], NONE, NONE
-    s.count[TRAIL_END] = s.count[PROPAGATED] = s.count[QUEUE_END] = 0
+    for k in range(s.counters[DOMAIN_END]):
+        s.values[2 * s.domain[k]] = s.values[2 * s.domain[k] + 1] = CLOSED * (k >= s.counters[ALWAYS_OPEN])
+    s.counters[DOMAIN_END], s.counters[FOCUS], s.counters[CONTRADICTION] = s.counters[ALWAYS_OPEN], NONE, NONE
+    s.counters[TRAIL_END] = s.counters[PROPAGATED] = s.counters[QUEUE_END] = 0
 
 
 @subroutine
@@ -60,7 +60,7 @@ def keep_open(s: Solver, literals: Array, size: int) -> None:
     """Put these literals' cones into every later domain."""
     unfocus(s)
     _open(s, literals, size)
-    s.count[ALWAYS_OPEN] = s.count[DOMAIN_END]
+    s.counters[ALWAYS_OPEN] = s.counters[DOMAIN_END]
 
 
 @subroutine
@@ -68,16 +68,16 @@ def focus(s: Solver, frame: int, literals: Array, size: int) -> None:
     """From now on the clauses of this frame and higher hold, and queries are about these literals' cones."""
     unfocus(s)
     _open(s, literals, size)
-    s.count[FOCUS] = frame
+    s.counters[FOCUS] = frame
     s.values[switch(s)] = s.values[switch(s) ^ 1] = 0
-    for k in range(s.count[DOMAIN_END]):
-        literal = 2 * np.int64(s.domain[k])
+    for k in range(s.counters[DOMAIN_END]):
+        literal = 2 * int64(s.domain[k])
         positive, negative = s.unit_frames[literal], s.unit_frames[literal + 1]
         if max(positive, negative) >= frame:
             s.validities[literal >> 1] = max(positive, negative)
-            assign(s, literal + (negative > positive), np.int64(NONE))
+            assign(s, literal + (negative > positive), int64(NONE))
             if min(positive, negative) >= frame:
-                s.count[CONTRADICTION] = min(positive, negative)
+                s.counters[CONTRADICTION] = min(positive, negative)
     settle(s)
 
 
@@ -85,41 +85,41 @@ def focus(s: Solver, frame: int, literals: Array, size: int) -> None:
 def solve(s: Solver, assumptions: Array, assumed: int, clause: Array, size: int, conflicts: int) -> int:
     """Whether the assumptions, and the clause if its size is not zero, can hold. All lie in the domain.
 
-    A model stays in `values`. After a refutation, see `has_failed`; it holds up to frame `count[VALIDITY]`.
+    A model stays in `values`. After a refutation, see `has_failed`; it holds up to the frame in VALIDITY.
     The query is UNDECIDED after so many conflicts, on `stop`, or without `has_room`.
     """
     _end_query(s)
-    s.count[QUERIES] += 1
+    s.counters[QUERIES] += 1
     _tidy(s)
     if s.stop[0] or not has_room(s):
         return UNDECIDED
-    own = np.int64(size > 0)
-    if own and s.count[CONTRADICTION] == NONE:
+    own = int64(size > 0)
+    if own and s.counters[CONTRADICTION] == NONE:
         _add_own_clause(s, clause, size)
-    last = s.count[CONFLICTS] + conflicts
-    restart, restarts, luby = s.count[CONFLICTS] + _RESTART_CONFLICTS, 1, 1
+    last = s.counters[CONFLICTS] + conflicts
+    restart, restarts, luby = s.counters[CONFLICTS] + _RESTART_CONFLICTS, 1, 1
     while True:
-        if not s.count[LEVEL]:
-            if s.count[CONTRADICTION] == NONE:
+        if not s.counters[LEVEL]:
+            if s.counters[CONTRADICTION] == NONE:
                 settle(s)
-            if s.count[CONTRADICTION] != NONE:
-                s.count[VALIDITY] = s.count[CONTRADICTION]
+            if s.counters[CONTRADICTION] != NONE:
+                s.counters[VALIDITY] = s.counters[CONTRADICTION]
                 return UNSATISFIABLE
         conflict = propagate(s)
         if conflict != NONE:
-            if s.count[CONFLICTS] >= last or s.stop[0] or not has_room(s):
+            if s.counters[CONFLICTS] >= last or s.stop[0] or not has_room(s):
                 return UNDECIDED
-            s.count[CONFLICTS] += 1
+            s.counters[CONFLICTS] += 1
             learn(s, conflict)
             continue
-        if s.count[CONFLICTS] >= restart:
+        if s.counters[CONFLICTS] >= restart:
             restarts, luby = (restarts + 1, 1) if restarts & -restarts == luby else (restarts, 2 * luby)
-            restart = s.count[CONFLICTS] + luby * _RESTART_CONFLICTS
-            backtrack(s, np.int64(0))
+            restart = s.counters[CONFLICTS] + luby * _RESTART_CONFLICTS
+            backtrack(s, int64(0))
             _tidy(s)
-        level = s.count[LEVEL]
+        level = s.counters[LEVEL]
         if level < own + assumed:
-            literal = switch(s) if level < own else np.int64(assumptions[level - own])
+            literal = switch(s) if level < own else int64(assumptions[level - own])
             if s.values[literal] < 0:
                 find_failed(s, literal)
                 return UNSATISFIABLE
@@ -127,21 +127,21 @@ def solve(s: Solver, assumptions: Array, assumed: int, clause: Array, size: int,
             literal = next_decision(s)
             if literal == NONE:
                 return SATISFIABLE
-        s.count[LEVEL], s.level_starts[level + 1] = level + 1, s.count[TRAIL_END]
+        s.counters[LEVEL], s.level_starts[level + 1] = level + 1, s.counters[TRAIL_END]
         if not s.values[literal]:
-            assign(s, literal, np.int64(NONE))
+            assign(s, literal, int64(NONE))
 
 
 @subroutine
 def has_failed(s: Solver, assumption: int) -> bool:
     """Whether the last refutation needed it."""
-    return s.failed[assumption] == s.count[QUERIES]
+    return s.failed[assumption] == s.counters[QUERIES]
 
 
 @subroutine
 def _open(s: Solver, literals: Array, size: int) -> None:
-    done = end = s.count[DOMAIN_END]
-    source, start, stop, shift = literals, np.int64(0), size, 1
+    done = end = s.counters[DOMAIN_END]
+    source, start, stop, shift = literals, int64(0), size, 1
     while True:
         for k in range(start, stop):
             variable = source[k] >> shift
@@ -153,7 +153,7 @@ def _open(s: Solver, literals: Array, size: int) -> None:
         source, shift = s.operands, 0
         start, stop = s.operand_starts[s.domain[done]], s.operand_starts[s.domain[done] + 1]
         done += 1
-    s.count[DOMAIN_END] = end
+    s.counters[DOMAIN_END] = end
 
 
 @subroutine
@@ -163,34 +163,34 @@ def _add_own_clause(s: Solver, clause: Array, size: int) -> None:
         s.learnt[k + 1] = clause[k]
         if s.values[clause[k]] >= 0:
             s.learnt[k + 1], s.learnt[1] = s.learnt[1], clause[k]
-    s.temporaries[0], s.count[TEMPORARIES] = (
-        store(s, s.learnt, size + 1, np.int64(FOR_EVER), learnt_tag(s)),
+    s.temporaries[0], s.counters[TEMPORARIES] = (
+        store(s, s.learnt, size + 1, int64(FOR_EVER), learnt_tag(s)),
         1,
     )
     if s.values[s.learnt[1]] < 0:
-        assign(s, switch(s) ^ 1, np.int64(s.temporaries[0]))
+        assign(s, switch(s) ^ 1, int64(s.temporaries[0]))
 
 
 @subroutine
 def _end_query(s: Solver) -> None:
-    backtrack(s, np.int64(0))
-    for k in range(s.count[TEMPORARIES]):
-        delete(s, np.int64(s.temporaries[k]))
-    s.count[TEMPORARIES] = 0
+    backtrack(s, int64(0))
+    for k in range(s.counters[TEMPORARIES]):
+        delete(s, int64(s.temporaries[k]))
+    s.counters[TEMPORARIES] = 0
     if s.values[switch(s)] < 0:  # no clause has the switch itself, so nothing else rests on its value
         s.values[switch(s)] = s.values[switch(s) ^ 1] = 0
-        end = s.count[TRAIL_END] - 1
+        end = s.counters[TRAIL_END] - 1
         place = end
         while s.trail[place] != switch(s) ^ 1:
             place -= 1
         s.trail[place] = s.trail[end]
-        s.count[TRAIL_END] = s.count[PROPAGATED] = end
+        s.counters[TRAIL_END] = s.counters[PROPAGATED] = end
 
 
 @subroutine
 def _tidy(s: Solver) -> None:
-    is_due = s.count[LEARNT] > s.count[MOST_LEARNT]
+    is_due = s.counters[LEARNT] > s.counters[MOST_LEARNT]
     if is_due:
         forget(s)
-    if is_due or 2 * s.count[WASTE] > s.count[CLAUSES_END] + 4096:
+    if is_due or 2 * s.counters[WASTE] > s.counters[CLAUSES_END] + 4096:
         collect(s)

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+from numba import int64
 
 from riata.kernels.compilation import Array, compiled, inlined, subroutine
 from riata.kernels.pointers import offset, pointers
@@ -47,11 +48,11 @@ NONE = -1
     ASSIGNMENTS,
     COUNTERS,
 ) = range(22)
-"""Places in `Solver.count`."""
+"""Places in `Solver.counters`."""
 
 
 class Solver(NamedTuple):
-    count: Array
+    counters: Array
     stop: Array
     """The flag of `Deadline.supervise`."""
     operand_starts: Array
@@ -95,13 +96,13 @@ def new_solver(cnf: Definitions, handles: int = 0) -> Solver:
         name: np.zeros(sizes.get(name, 1) * (n + 8), kinds.get(name, np.int32)) for name in Solver._fields
     }
     solver = Solver(**arrays)._replace(
-        count=np.zeros(COUNTERS, np.int64),
+        counters=np.zeros(COUNTERS, np.int64),
         stop=np.zeros(1, np.int32),
         operand_starts=np.append(cnf.operand_starts, cnf.operand_starts[-1]),
         operands=cnf.operands,
         places=np.zeros(handles, np.int32),
     )
-    solver.count[[VARIABLES, MOST_LEARNT, FOCUS, CONTRADICTION]] = n, 1000, NONE, NONE
+    solver.counters[[VARIABLES, MOST_LEARNT, FOCUS, CONTRADICTION]] = n, 1000, NONE, NONE
     solver.values[:], solver.phases[:], solver.unit_frames[:] = CLOSED, 1, DELETED
     solver.unit_frames[1] = FOR_EVER
     solver = _with_capacity(solver, 4 * len(cnf.cubes) + 16 * n + 2**14)
@@ -111,20 +112,20 @@ def new_solver(cnf: Definitions, handles: int = 0) -> Solver:
 
 def grown(solver: Solver) -> Solver:
     """The same solver, with twice the room for clauses if they fill half of it."""
-    if 2 * solver.count[CLAUSES_END] < solver.count[CAPACITY]:
+    if 2 * solver.counters[CLAUSES_END] < solver.counters[CAPACITY]:
         return solver
-    larger = _with_capacity(solver, 2 * int(solver.count[CAPACITY]))
+    larger = _with_capacity(solver, 2 * int(solver.counters[CAPACITY]))
     for name, end in (("clauses", CLAUSES_END), ("watches", WATCHES_END)):
-        getattr(larger, name)[: solver.count[end]] = getattr(solver, name)[: solver.count[end]]
+        getattr(larger, name)[: solver.counters[end]] = getattr(solver, name)[: solver.counters[end]]
     return larger
 
 
 def _with_capacity(solver: Solver, capacity: int) -> Solver:
     """Lists that double cannot outgrow this room for watches, and most of it is never touched."""
-    room = 8 * capacity + 32 * int(solver.count[VARIABLES])
+    room = 8 * capacity + 32 * int(solver.counters[VARIABLES])
     if room >= 2**31:
         raise MemoryError
-    solver.count[CAPACITY] = capacity
+    solver.counters[CAPACITY] = capacity
     return solver._replace(
         clauses=np.empty(capacity, np.int32),
         watches=np.empty(room, np.int32),
@@ -136,7 +137,7 @@ def _with_capacity(solver: Solver, capacity: int) -> Solver:
 def _define(solver: Solver, starts: Array, cubes: Array) -> None:
     s = pointers(solver)
     for literal in range(len(starts) - 1):
-        s.learnt[0], size = literal, np.int64(1)
+        s.learnt[0], size = literal, int64(1)
         for place in range(starts[literal], starts[literal + 1]):
             if cubes[place] != END:
                 s.learnt[size] = cubes[place] ^ 1
@@ -150,18 +151,18 @@ def _define(solver: Solver, starts: Array, cubes: Array) -> None:
 @subroutine
 def has_room(s: Solver) -> bool:
     """For one more clause of the solver's, and a few of the caller's."""
-    return s.count[CLAUSES_END] + 4 * (s.count[VARIABLES] + HEADER) < s.count[CAPACITY]
+    return s.counters[CLAUSES_END] + 4 * (s.counters[VARIABLES] + HEADER) < s.counters[CAPACITY]
 
 
 @subroutine
 def store(s: Solver, literals: Array, size: int, frame: int, tag: int) -> int:
     """Add a clause of distinct variables, watch its first two literals, and return its place."""
-    place = s.count[CLAUSES_END]
+    place = s.counters[CLAUSES_END]
     clause = offset(s.clauses, place)
     clause[SIZE], clause[FRAME], clause[TAG] = size, frame, tag
     for k in range(size):
         clause[HEADER + k] = literals[k]
-    s.count[CLAUSES_END] += HEADER + size
+    s.counters[CLAUSES_END] += HEADER + size
     if tag >= 0:
         s.places[tag] = place
     if size == 1:
@@ -174,7 +175,7 @@ def store(s: Solver, literals: Array, size: int, frame: int, tag: int) -> int:
 @subroutine
 def delete(s: Solver, place: int) -> None:
     """Its watches go when they are next visited. What a unit clause said stays known."""
-    s.count[WASTE] += HEADER + s.clauses[place + SIZE]
+    s.counters[WASTE] += HEADER + s.clauses[place + SIZE]
     s.clauses[place + FRAME] = DELETED
 
 
@@ -182,11 +183,11 @@ def delete(s: Solver, place: int) -> None:
 def watch(s: Solver, literal: int, blocker: int, reference: int) -> None:
     own = offset(s.lists, 4 * literal)
     if own[1] == own[2]:
-        start, size = s.count[WATCHES_END], own[1] - own[0]
+        start, size = s.counters[WATCHES_END], own[1] - own[0]
         for k in range(size):
             s.watches[start + k] = s.watches[own[0] + k]
         own[0], own[1], own[2] = start, start + size, start + 2 * size + 4
-        s.count[WATCHES_END] = own[2]
+        s.counters[WATCHES_END] = own[2]
     s.watches[own[1]], s.watches[own[1] + 1] = blocker, reference
     own[1] += 2
 
@@ -196,37 +197,37 @@ def _watch_both(s: Solver, place: int) -> None:
     clause = offset(s.clauses, place)
     reference = ~place if clause[SIZE] == 2 and clause[TAG] == DEFINITION else place
     for k in range(2):
-        watch(s, np.int64(clause[HEADER + k]), np.int64(clause[HEADER + 1 - k]), reference)
+        watch(s, int64(clause[HEADER + k]), int64(clause[HEADER + 1 - k]), reference)
 
 
 @subroutine
 def collect(s: Solver) -> None:
     """Close the gaps that deleted clauses have left, and lay the watches out afresh. Only at level 0."""
-    for literal in range(2 * s.count[VARIABLES]):
+    for literal in range(2 * s.counters[VARIABLES]):
         s.lists[4 * literal + 3] = 0
     place, end, temporaries = 0, 0, 0
-    s.count[LEARNT] = 0
-    while place < s.count[CLAUSES_END]:
+    s.counters[LEARNT] = 0
+    while place < s.counters[CLAUSES_END]:
         length = HEADER + s.clauses[place + SIZE]
         if s.clauses[place + FRAME] != DELETED:
-            if temporaries < s.count[TEMPORARIES] and s.temporaries[temporaries] == place:
+            if temporaries < s.counters[TEMPORARIES] and s.temporaries[temporaries] == place:
                 s.temporaries[temporaries] = end
                 temporaries += 1
             for k in range(length):
                 s.clauses[end + k] = s.clauses[place + k]
             if s.clauses[end + TAG] >= 0:
                 s.places[s.clauses[end + TAG]] = end
-            s.count[LEARNT] += s.clauses[end + TAG] < DEFINITION
+            s.counters[LEARNT] += s.clauses[end + TAG] < DEFINITION
             for k in range(2 if length > HEADER + 1 else 0):
                 s.lists[4 * s.clauses[end + HEADER + k] + 3] += 2
             end += length
         place += length
-    s.count[CLAUSES_END], s.count[WASTE], top = end, 0, 0
-    for literal in range(2 * s.count[VARIABLES]):
+    s.counters[CLAUSES_END], s.counters[WASTE], top = end, 0, 0
+    for literal in range(2 * s.counters[VARIABLES]):
         own = offset(s.lists, 4 * literal)
         own[0] = own[1] = top
         top = own[2] = top + own[3] + 2
-    s.count[WATCHES_END], place = top, 0
+    s.counters[WATCHES_END], place = top, 0
     while place < end:
         if s.clauses[place + SIZE] > 1:
             _watch_both(s, place)

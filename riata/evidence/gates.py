@@ -32,7 +32,7 @@ def simulate(aig: Aig, stimulus: Stimulus, watched: Literals, deadline: Deadline
         deadline.check()
         inputs = np.array(stimulus.inputs[start : start + stride], np.uint8, order="C")
         arrays: list[Any] = [*wiring, state, values, inputs.ravel(), seen[start : start + stride].reshape(-1)]
-        run(len(inputs), *(arrays if is_compiled else map(memoryview, arrays)))
+        run(len(inputs), *(arrays if is_compiled else (array.data for array in arrays)))
     return seen
 
 

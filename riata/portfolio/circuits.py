@@ -10,7 +10,7 @@ from riata.errors import LimitReached
 from riata.options import Options
 from riata.portfolio import circuit_workers
 from riata.portfolio.execution import Execution
-from riata.portfolio.schedules import Run, Schedule, SideBySide
+from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
 from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
 
@@ -28,17 +28,44 @@ class _Method(NamedTuple):
     """Otherwise it starts at once, on the cone of influence."""
 
 
-_METHODS = {"ic3": _Method("ic3", "ic3", is_reduced=True)}
+_METHODS = {
+    "ic3 on the cone": _Method("ic3", "ic3 on circuits"),
+    "first simulation": _Method("simulation", "ic3 on circuits"),
+    "ic3": _Method("ic3", "ic3 on circuits", is_reduced=True),
+    "ic3 with CTGs": _Method("ic3 with CTGs", "ic3 with CTGs", is_reduced=True),
+    "reduced bmc": _Method("bmc", "bmc on circuits", is_reduced=True),
+}
+_BEFORE_REDUCING_SECONDS = 0.25
+"""For IC3, and again for simulation. Most easy problems end there, with a proof that is quick to check."""
+_FIRST_BMC_SECONDS = 2.0
+_LONG_SIMULATION = Run("simulation", weight=0.1, delay=10.0)
+_PATIENCE_SECONDS = 0.3
+"""For bounded search, so that an easy problem gets the same engine and a shortest trace every time."""
 
 
 def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule. A proof in the outcome is checked."""
-    plan = schedule(problem, options) if name == "exact" else Run(name)
+    plan = schedule(problem, options) if name == "exact" else _alone(name, problem)
     return Execution(_Runner(problem, options).run).run(plan, deadline)
 
 
 def schedule(problem: CircuitProblem, options: Options) -> Schedule:
-    return SideBySide([Run("ic3"), Run("bmc")])
+    if problem.logic == "justice":
+        return SideBySide([Run("bmc"), Run("ic3")], _PATIENCE_SECONDS)
+    glances = [Run(name, _BEFORE_REDUCING_SECONDS) for name in ("ic3 on the cone", "first simulation")]
+    members: list[Schedule] = [
+        InTurn([Run("bmc", _FIRST_BMC_SECONDS), Run("reduced bmc", weight=0.5)]),
+        InTurn([*glances, Run("ic3")]),
+        Run("ic3 with CTGs", weight=0.5, delay=_FIRST_BMC_SECONDS),
+        Run("simulation") if options.device == "cuda" else _LONG_SIMULATION,
+    ]
+    return SideBySide(members, _PATIENCE_SECONDS)
+
+
+def _alone(name: str, problem: CircuitProblem) -> Schedule:
+    if (name, problem.logic) == ("ic3", "bad"):
+        return InTurn([Run("ic3 on the cone", _BEFORE_REDUCING_SECONDS), Run("ic3")])
+    return Run(name)
 
 
 class _Runner:

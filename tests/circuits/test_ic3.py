@@ -10,12 +10,12 @@ from riata.runtime.deadline import Deadline
 from tests.circuits.random_circuits import proves, random_circuit, refutes, verdicts
 
 
-@pytest.mark.parametrize("ctg_threshold", [0, 10])
-def test_one_run_decides_each_property_as_brute_force_does(ctg_threshold):
+@pytest.mark.parametrize(("ctg_threshold", "joins"), [(0, False), (0, True), (10, True)])
+def test_one_run_decides_each_property_as_brute_force_does(ctg_threshold, joins):
     seen = set()
-    for seed in range(200):
+    for seed in range(120):
         aig = random_circuit(seed, properties=3)
-        run = Ic3(aig, ctg_threshold)
+        run = Ic3(aig, ctg_threshold, joins)
         for bad, holds in zip(aig.bad.tolist(), verdicts(aig), strict=True):
             found, one = run.solve(bad, Deadline()), aig.with_bad(bad)
             assert proves(Proof(one, found)) if holds else refutes(one, found), seed

@@ -16,17 +16,25 @@ from riata.runtime.deadline import Deadline
 
 
 def decide(problem: CircuitProblem, options: Options, deadline: Deadline) -> Outcome:
-    run = Ic3(problem.aig)
+    return _decide(Ic3(problem.aig), problem, deadline)
+
+
+def decide_with_ctgs(problem: CircuitProblem, options: Options, deadline: Deadline) -> Outcome:
+    """It tries CTGs wherever a literal cannot be dropped, and no joins, which suits other circuits."""
+    return _decide(Ic3(problem.aig, ctg_threshold=0, joins=False), problem, deadline)
+
+
+def _decide(run: Ic3, problem: CircuitProblem, deadline: Deadline) -> Outcome:
     found = run.solve(int(problem.aig.bad[0]), deadline)
     if isinstance(found, Stimulus):
-        return Outcome(False, found, stage=f"frame {run.frames}")
-    return Outcome(True, stage=f"frame {run.frames}", proof=Proof(problem.aig, found))
+        return Outcome(False, found, engine="ic3", stage=f"frame {run.frames}")
+    return Outcome(True, engine="ic3", stage=f"frame {run.frames}", proof=Proof(problem.aig, found))
 
 
 class Ic3:
     """For a circuit with no reset functions. Lemmas rest on no property, so all its properties share them."""
 
-    def __init__(self, aig: Aig, ctg_threshold: int = 10) -> None:
+    def __init__(self, aig: Aig, ctg_threshold: int = 10, joins: bool = True) -> None:
         """An obligation that has been tried `ctg_threshold` times has its predecessors generalised harder."""
         roots = np.concatenate([aig.next, aig.bad, aig.constraints])
         self._aig, self._cnf = aig, (cnf := definitions(aig.first_gate, aig.gates, roots))
@@ -35,7 +43,7 @@ class Ic3:
         self._state = state.new_state(
             cnf.starts, cnf.cubes, aig.first_latch, cnf.literals(aig.next), aig.reset, constraints
         )
-        self._state.count[state.CTG_THRESHOLD] = ctg_threshold
+        self._state.counters[[state.CTG_THRESHOLD, state.JOINS]] = ctg_threshold, joins
         is_set = aig.reset <= 1
         self._solver.unit_frames[(aig.latch_literals + 1 - aig.reset)[is_set]] = 0
         self._solver.unit_frames[constraints] = store.FOR_EVER
@@ -43,7 +51,7 @@ class Ic3:
 
     @property
     def frames(self) -> int:
-        return int(self._state.count[state.TOP])
+        return int(self._state.counters[state.TOP])
 
     def solve(self, bad: int, deadline: Deadline) -> Stimulus | Clauses:
         """A path to `bad`, or an inductive invariant that excludes it. A run goes on where its time ended.
@@ -51,7 +59,7 @@ class Ic3:
         `bad` is one of the circuit's bad literals, or that of a latch or an input.
         """
         if bad != self._bad:
-            self._bad, count = bad, self._state.count
+            self._bad, count = bad, self._state.counters
             count[state.BAD] = self._cnf.literals(np.array([bad]))[0]
             count[[state.OBLIGATIONS, state.WAITING, state.POOL_END, state.IS_PUSHING]] = 0
         answer = deadline.supervise(self._advance, deadline)
@@ -69,7 +77,7 @@ class Ic3:
         return answer
 
     def _invariant(self) -> Clauses:
-        count, clauses = self._state.count, self._solver.clauses
+        count, clauses = self._state.counters, self._solver.clauses
         lemmas = np.flatnonzero(self._state.frames[: count[state.LEMMAS]] > count[state.ANSWER])
         places = self._solver.places[lemmas]
         sizes = clauses[places + store.SIZE]
@@ -80,7 +88,7 @@ class Ic3:
 
     def _stimulus(self) -> Stimulus:
         aig, pool, table = self._aig, self._state.pool, self._state.obligations.reshape(-1, state.FIELDS)
-        obligation = self._state.count[state.ANSWER]
+        obligation = self._state.counters[state.ANSWER]
         values = np.zeros((table[obligation, state.DEPTH] + 1, aig.first_latch), np.uint8)
         initial = (aig.reset == 1).astype(np.uint8)
         cube = pool[table[obligation, state.START] :][: table[obligation, state.LATCHES]]
