@@ -1,11 +1,12 @@
 """Has the hardware competition's own checkers judge Riata's certificates and traces on the public circuits.
 
 `python -m scripts.judge_evidence` needs RIATA_CORPUS, ABC, and certifaiger, aigsim and btorsim on the PATH
-or in RIATA_PEERS. It exits with 1 if any evidence is rejected or missing.
+or in RIATA_CHECKERS. It exits with 1 if any evidence is rejected or missing.
 """
 
 import argparse
 import csv
+import os
 import shutil
 import subprocess
 import sys
@@ -16,12 +17,12 @@ from pathlib import Path
 
 from scripts.benchmarks.field import CORPORA, riata
 from scripts.contests import Problem, on_own_cores, sample
-from scripts.measuring import CORPUS, PEERS, print_row
+from scripts.measuring import CORPUS, print_row
 from scripts.peers import abc
 
 PARTS = ("circuits", "btor2", "btor2-arrays", "liveness")
 _CHECKERS = {
-    name: shutil.which(name, path=PEERS) or shutil.which(name)
+    name: shutil.which(name, path=os.environ.get("RIATA_CHECKERS")) or shutil.which(name)
     for name in ("certifaiger", "aigsim", "btorsim")
 }
 _CHECKING_SECONDS = 60

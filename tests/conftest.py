@@ -85,11 +85,11 @@ def public_corpus():
 
 @pytest.fixture(scope="session")
 def peer():
-    """The path of another checker's program, in the folder RIATA_PEERS or on the PATH. Without it, skip."""
+    """The path of another checker's program, in the folder RIATA_CHECKERS or on the PATH. Without it, skip."""
 
     def find(name):
-        path = shutil.which(name, path=os.environ.get("RIATA_PEERS")) or shutil.which(name)
-        return path or pytest.skip(f"{name} is neither in RIATA_PEERS nor on the PATH")
+        path = shutil.which(name, path=os.environ.get("RIATA_CHECKERS")) or shutil.which(name)
+        return path or pytest.skip(f"{name} is neither in RIATA_CHECKERS nor on the PATH")
 
     return find
 

@@ -38,7 +38,7 @@ _METHODS = {
 _BEFORE_REDUCING_SECONDS = 0.25
 """For IC3, and again for simulation. Most easy problems end there, with a proof that is quick to check."""
 _FIRST_BMC_SECONDS = 2.0
-_LONG_SIMULATION = Run("simulation", weight=0.1, delay=10.0)
+_LONG_SIMULATION = Run("simulation", 600.0, weight=0.1, delay=10.0)
 _PATIENCE_SECONDS = 0.3
 """For bounded search, so that an easy problem gets the same engine and a shortest trace every time."""
 

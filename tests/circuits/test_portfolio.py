@@ -1,0 +1,38 @@
+import pytest
+
+from riata.circuits.evidence import Clauses, Proof
+from riata.engines.protocol import CircuitProblem, Outcome
+from riata.errors import InternalError
+from riata.options import Options
+from riata.portfolio import circuit_workers, circuits
+from riata.runtime.deadline import Deadline
+from tests.circuits.random_circuits import holds, proves, random_circuit, refutes
+
+
+def claims_an_empty_invariant(problem, options, deadline):
+    return Outcome(True, proof=Proof(problem.aig, Clauses.of()))
+
+
+def claims_with_no_proof(problem, options, deadline):
+    return Outcome(True)
+
+
+@pytest.mark.provokes_fault
+@pytest.mark.parametrize("engine", [claims_an_empty_invariant, claims_with_no_proof])
+def test_an_engine_that_says_holds_wrongly_is_a_fault(engine):
+    aig = next(aig for aig in map(random_circuit, range(100)) if not holds(aig))
+    with pytest.raises(InternalError):
+        circuit_workers._decide(f"{__name__}:{engine.__name__}", aig, None, Options())
+
+
+@pytest.mark.parametrize("name", ["exact", "ic3 with CTGs", "reduced bmc"])
+def test_evidence_is_about_the_circuit_before_its_reductions(name):
+    seen = set()
+    for seed in range(12):
+        aig = random_circuit(seed, twins=True)
+        outcome = circuits.solve(CircuitProblem(aig), name, Options(), Deadline(60))
+        assert outcome.holds == holds(aig), seed
+        assert outcome.proof.aig.nodes == aig.nodes if outcome.holds else refutes(aig, outcome.evidence), seed
+        assert not outcome.holds or proves(outcome.proof), seed
+        seen.add(outcome.holds)
+    assert seen == {True, False}
