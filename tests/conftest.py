@@ -85,7 +85,7 @@ def public_corpus():
 
 @pytest.fixture(scope="session")
 def peer():
-    """The path of another checker's program, in the folder RIATA_CHECKERS or on the PATH. Without it, skip."""
+    """Finds another checker's program in the folder RIATA_CHECKERS or on the PATH, or else skips."""
 
     def find(name):
         path = shutil.which(name, path=os.environ.get("RIATA_CHECKERS")) or shutil.which(name)

@@ -39,8 +39,8 @@ _BEFORE_REDUCING_SECONDS = 0.25
 """For IC3, and again for simulation. Most easy problems end there, with a proof that is quick to check."""
 _FIRST_BMC_SECONDS = 2.0
 _LONG_SIMULATION = Run("simulation", 600.0, weight=0.1, delay=10.0)
-_PATIENCE_SECONDS = 0.3
-"""For bounded search, so that an easy problem gets the same engine and a shortest trace every time."""
+_HEAD_START_SECONDS = 0.05
+"""For bounded search, so that an easy problem gets a shortest trace."""
 
 
 def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
@@ -50,16 +50,20 @@ def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadli
 
 
 def schedule(problem: CircuitProblem, options: Options) -> Schedule:
+    """IC3 is the first member, so that the clock stands still while its kernels are compiled."""
     if problem.logic == "justice":
-        return SideBySide([Run("bmc"), Run("ic3")], _PATIENCE_SECONDS)
-    glances = [Run(name, _BEFORE_REDUCING_SECONDS) for name in ("ic3 on the cone", "first simulation")]
+        return SideBySide([Run("ic3", delay=_HEAD_START_SECONDS), Run("bmc")])
+    before_reducing = [
+        Run("ic3 on the cone", _HEAD_START_SECONDS + _BEFORE_REDUCING_SECONDS, delay=_HEAD_START_SECONDS),
+        Run("first simulation", _BEFORE_REDUCING_SECONDS),
+    ]
     members: list[Schedule] = [
+        InTurn([*before_reducing, Run("ic3")]),
         InTurn([Run("bmc", _FIRST_BMC_SECONDS), Run("reduced bmc", weight=0.5)]),
-        InTurn([*glances, Run("ic3")]),
         Run("ic3 with CTGs", weight=0.5, delay=_FIRST_BMC_SECONDS),
         Run("simulation") if options.device == "cuda" else _LONG_SIMULATION,
     ]
-    return SideBySide(members, _PATIENCE_SECONDS)
+    return SideBySide(members)
 
 
 def _alone(name: str, problem: CircuitProblem) -> Schedule:
