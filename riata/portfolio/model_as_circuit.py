@@ -33,6 +33,8 @@ class ModelCircuit(NamedTuple):
     symbols: Symbols
     left_out: list[tuple[Property, str]]
     """With the reason."""
+    written: list[Property]
+    """Those of the bad states, and then those of the justice properties."""
 
 
 def circuit_of(
@@ -62,7 +64,8 @@ def circuit_of(
         bad=dict(enumerate(_name(asked[place]) for place in bad)),
         justice=dict(enumerate(_name(asked[place]) for place in justice)),
     )
-    return ModelCircuit(encoding.aig, symbols, [(asked[place], reasons[place]) for place in sorted(reasons)])
+    left_out = [(asked[place], reasons[place]) for place in sorted(reasons)]
+    return ModelCircuit(encoding.aig, symbols, left_out, [asked[place] for place in bad + justice])
 
 
 def converted(
@@ -70,7 +73,7 @@ def converted(
 ) -> tuple[CircuitModel, list[str]]:
     """With the chosen properties, or else with the model's own, and the warnings of what is left out."""
     asked = model.properties(options) if chosen is None else chosen
-    aig, symbols, left_out = circuit_of(model, asked, options, deadline, liveness=chosen is not None)
+    aig, symbols, left_out, _ = circuit_of(model, asked, options, deadline, liveness=chosen is not None)
     names: dict[str, list[str]] = {}
     for prop, reason in left_out:
         names.setdefault(reason, []).append(_name(prop)[:200])
@@ -84,7 +87,7 @@ def converted(
 
 def solve(model: Model, prop: Property, name: str, options: Options, deadline: Deadline) -> Outcome:
     """On the circuit of this property alone, which the evidence is about."""
-    aig, _, left_out = circuit_of(model, [prop], options, deadline)
+    aig, _, left_out, _ = circuit_of(model, [prop], options, deadline)
     if not len(aig.bad):
         raise LimitReached(": ".join([NO_CERTIFICATE, *(reason for _, reason in left_out)]))
     return resolve("riata.portfolio.circuits:solve")(CircuitProblem(aig), name, options, deadline)
@@ -133,4 +136,4 @@ def _selection(model: CircuitModel, asked: Sequence[CircuitProperty]) -> ModelCi
         justice=tuple(aig.justice[prop.number] for prop in justice),
     )
     bad_names, justice_names = ({n: p.name for n, p in enumerate(kind) if p.name} for kind in (bad, justice))
-    return ModelCircuit(aig, replace(symbols, bad=bad_names, justice=justice_names), [])
+    return ModelCircuit(aig, replace(symbols, bad=bad_names, justice=justice_names), [], [*bad, *justice])

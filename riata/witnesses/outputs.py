@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,12 +16,16 @@ from riata.evidence.prover import interruptibly
 from riata.frontends.aiger import witness as aiw
 from riata.frontends.btor2 import witness as wit
 from riata.frontends.btor2.model import Btor2Model, Btor2Property
+from riata.models.circuits import CircuitModel
 from riata.models.model import Model, Property
+from riata.models.systems import SystemModel
 from riata.options import Options
+from riata.portfolio.systems import require_finite
 from riata.registry import ENGINE_NAMES, find_engine
 from riata.results import Counterexample, Result
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
+from riata.system.cone import whole
 from riata.witnesses import certificates
 from riata.witnesses.questions import Questions, title
 from riata.witnesses.signals import signals_of
@@ -48,7 +53,7 @@ class Outputs:
             if path.suffix.lower() not in _EXTENSIONS[kind]:
                 raise InputError(f"the extensions of a {kind} are {' '.join(_EXTENSIONS[kind])}", str(path))
             for other in kept:
-                if files.is_same_file(path, other) or path.absolute() == other.absolute():
+                if files.is_same_file(path, other) or os.path.realpath(path) == os.path.realpath(other):
                     raise InputError(f"the {kind} would overwrite {other}", str(path))
             files.require_writable(path)
         if "certificate" in paths:
@@ -79,8 +84,16 @@ class Outputs:
                 )
             self._certified = circuit.aig
         trace = self._paths.get("trace")
-        if trace and trace.suffix.lower() == ".wit" and not isinstance(questions.model, Btor2Model):
+        suffix = trace and trace.suffix.lower()
+        if suffix == ".wit" and not isinstance(model, Btor2Model):
             raise InputError("only a BTOR2 model has a .wit trace; write .vcd, .csv or .aiw", str(trace))
+        if suffix == ".aiw" and isinstance(model, SystemModel) and not isinstance(model, CircuitModel):
+            try:
+                require_finite(model.system, whole(model.system))
+            except LimitReached as limit:
+                raise InputError(
+                    f"write .vcd or .csv, as there can be no .aiw: {limit}", str(trace)
+                ) from None
         self.remove_earlier()
 
     def remove_earlier(self) -> None:

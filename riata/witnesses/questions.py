@@ -28,7 +28,7 @@ class Questions(NamedTuple):
     def safety_circuit(self, prop: Property, deadline: Deadline) -> CircuitModel | None:
         """What `convert` writes for this property alone, if that has a bad state."""
         with deadline.enforced():
-            aig, symbols, _ = circuit_of(self.model, [prop], self.options, deadline)
+            aig, symbols, *_ = circuit_of(self.model, [prop], self.options, deadline)
         return CircuitModel(aig, symbols) if len(aig.bad) else None
 
     def circuit(
@@ -41,13 +41,11 @@ class Questions(NamedTuple):
         if isinstance(self.model, CircuitModel) and self.are_on_the_file:
             return self.model, [(prop, prop) for prop in self.model.properties(self.options)]
         with deadline.enforced():
-            aig, symbols, _ = circuit_of(
+            aig, symbols, _, sources = circuit_of(
                 self.model, self.asked, self.options, deadline, liveness or self.is_chosen
             )
-        circuit, named = CircuitModel(aig, symbols), dict[str | None, list[Property]]()
-        for prop in self.asked:
-            named.setdefault(name_of(prop) or prop.text, []).append(prop)
-        return circuit, [(written, named[written.name].pop(0)) for written in circuit.properties(Options())]
+        circuit = CircuitModel(aig, symbols)
+        return circuit, list(zip(circuit.properties(Options()), sources, strict=True))
 
 
 def title(prop: Property) -> str:

@@ -209,3 +209,27 @@ def test_the_verdict_outlives_a_trace_with_no_form_in_aiger(tmp_path):
             EXAMPLES / "mutex.smv", "AG EX a.state = critical", logic="ctl", trace=tmp_path / "t.aiw"
         )
     assert (result.verdict, list(tmp_path.iterdir())) == ("violated", [])
+
+
+def test_properties_with_one_text_keep_their_own_traces(tmp_path):
+    text = "MODULE main VAR p : boolean; ASSIGN init(p) := TRUE; FAIRNESS p LTLSPEC p INVARSPEC p"
+    model, trace = {"format": "smv", "text": text}, tmp_path / "t.aiw"
+    assert [result.holds for result in riata.check_all(model, trace=trace)] == [True, False]
+    assert trace.read_text().startswith("1\nb0\n")
+    assert riata.verify(model, trace).valid
+
+
+def test_an_aiw_of_an_infinite_model_is_refused_before_the_search(tmp_path):
+    (trace := tmp_path / "t.aiw").write_text("earlier")
+    with pytest.raises(riata.InputError, match="x is unbounded"):
+        riata.check_all(
+            {"format": "smv", "text": "MODULE main VAR x : integer; INVARSPEC x < 3"}, trace=trace
+        )
+    assert trace.read_text() == "earlier"
+
+
+def test_a_trace_spares_the_report_under_any_spelling(cli, tmp_path):
+    (tmp_path / "folder").mkdir()
+    report = tmp_path / "folder" / ".." / "t.csv"
+    status, _, err = cli("check", COUNTER, "--trace", tmp_path / "t.csv", "--junit", report)
+    assert (status, "would overwrite" in err) == (2, True)

@@ -69,7 +69,7 @@ def test_dead_ends_initial_states_and_fairness(smv, text, holds):
 
 def test_definitions_leave_no_constraint(smv):
     model = smv(COUNTING + "init(y) := x; next(y) := {0, x}; a := y = 1; INIT !b INVARSPEC a -> x != 1")
-    aig, symbols, _ = circuit_of(model, model.properties(riata.Options()), riata.Options(), Deadline())
+    aig, symbols, *_ = circuit_of(model, model.properties(riata.Options()), riata.Options(), Deadline())
     assert (len(aig.constraints), aig.reset.tolist()) == (0, [0] * 5)
     assert list(symbols.latches.values()) == ["b", "x[0]", "x[1]", "y[0]", "y[1]"]
     assert list(symbols.inputs.values()) == ["next(b)", "c", "d", "choice(y)"]
