@@ -21,6 +21,7 @@ from riata.batch.rows import Lines, Record
 from riata.batch.summary import Summary
 from riata.errors import InputError
 from riata.files import file_errors, is_same_file
+from riata.frontends.formats import is_circuit
 
 _encode_lines = msgspec.json.Encoder().encode_lines
 
@@ -37,6 +38,8 @@ def check_file(
     """Write a result for each problem to `results`, or to standard output."""
     if resume and results is None:
         raise InputError("--resume needs the results file: give -o")
+    if results and is_circuit(results):
+        raise InputError("the results could overwrite a circuit; give them a .jsonl file", str(results))
     summary = Summary()
     with open_blocks(problems) as rows, workers_for(job, scheduler) as workers:
         if results and is_same_file(results, problems):

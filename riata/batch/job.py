@@ -70,6 +70,8 @@ class Job:
         if not isinstance(problem.formula, OwnProperty):
             return api.properties(model, [problem.formula], self.options)[0]
         found = api.properties(model, None, self.options, [problem.formula.pattern])
+        if len(found) > 1 and problem.formula.pattern == "*":
+            raise InputError(f"the model has {len(found)} properties; name one in the row's `property`")
         if len(found) > 1:
             raise InputError(
                 f"{problem.formula.pattern!r} matches {len(found)} properties, but a row checks one"
