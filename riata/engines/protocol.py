@@ -55,6 +55,8 @@ class SystemProblem:
     """The same, among all cones of influence of one model."""
     is_hardware: bool = False
     """The model came as a circuit, so the engines for circuits go first."""
+    is_in_file: bool = False
+    """The property is a bad state or a justice property of the circuit's file, and no user's formula."""
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,9 @@ class CircuitModel(SystemModel):
         if prop.is_justice:
             parts = [builder.add(Op.ALWAYS, builder.add(Op.EVENTUALLY, part)) for part in parts]
         formula = builder.build(builder.add(Op.NOT, builder.join(Op.AND, parts)))
-        return SystemProperty(text=prop.text, logic=prop.logic, length=prop.length, formula=formula)
+        return SystemProperty(
+            text=prop.text, alias=prop.alias, logic=prop.logic, length=prop.length, formula=formula
+        )
 
     def parse_property(self, text: str, options: Options) -> Property:
         formula = self._formula(text, options.logic, "formula")

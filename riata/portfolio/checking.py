@@ -104,7 +104,8 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
     else:
         hints = [model.hint(text) for text in options.hint]
         problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
-        problem = replace(problem, is_hardware=model.kind in ("btor2", "circuit"))
+        if model.kind in ("btor2", "circuit"):
+            problem = replace(problem, is_hardware=True, is_in_file=bool(prop.alias))
     outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")(
         problem, name, options, deadline
     )

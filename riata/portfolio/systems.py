@@ -169,8 +169,11 @@ def _takes_circuit(name: str, problem: SystemProblem, options: Options) -> bool:
 
 def _wants_warnings(problem: SystemProblem, cone: Cone, name: str, outcome: Outcome) -> bool:
     """Bounded search finds no dead ends or unfair states, but has the other warnings itself."""
-    if name == "bmc" or outcome.engine == "smt" or (problem.is_hardware and outcome.engine != "bdd"):
+    if name == "bmc" or outcome.engine == "smt":
         return False
+    if problem.is_hardware and outcome.engine != "bdd":  # a formula ignores paths that a bad state counts
+        is_open = bool(outcome.holds) and not problem.is_in_file
+        return is_open and bool(cone.justice or not is_total(problem.system))
     if not is_total(problem.system):
         return bool(outcome.holds) or problem.logic != "INVAR"
     return bool(outcome.holds and (outcome.engine != "bmc" or cone.justice or cone.compassion))

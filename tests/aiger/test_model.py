@@ -87,6 +87,13 @@ def test_explain_finds_constraints_that_allow_no_path():
             assert result.holds and sum("vacuous" in warning for warning in result.warnings) == count
 
 
+def test_a_formula_that_holds_for_want_of_infinite_paths_has_a_warning():
+    model = inline("aag 1 0 1 0 0 1 1\n2 1\n3\n3\n")
+    result = riata.check(model, "G !b0", engine="ic3")
+    assert not riata.check_all(model)[0].holds
+    assert result.holds and any("infinite path" in warning for warning in result.warnings)
+
+
 def test_info_gives_the_sizes_even_where_it_cannot_count(cli, tmp_path):
     sizes = {"inputs": 1, "latches": 3, "gates": 10, "bad": 2, "constraints": 0, "justice": 1, "fairness": 1}
     counts = {"states": 5, "transitions": 10, "dead_ends": 0}
