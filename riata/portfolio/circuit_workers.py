@@ -1,6 +1,6 @@
-"""Runs an engine on a reduced circuit in a worker process, which also lifts its evidence and checks a proof.
+"""Workers' jobs on a circuit: reducing it, running an engine and lifting its evidence, checking a proof.
 
-There the check can be stopped like any solver, and the other engines search on until it has passed.
+In a worker the check can be stopped like any solver, and the other engines search on until it has passed.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from riata.circuits.aig import Aig
+from riata.circuits.evidence import Proof
 from riata.engines.protocol import CircuitProblem, Outcome
 from riata.errors import InternalError
 from riata.options import Options
@@ -43,6 +44,13 @@ def run_engine(
     return replace(outcome, engine=outcome.engine or engine.name)
 
 
+def check_proof(kind: str, aig: Aig, proof: Proof | None, options: Options, deadline: Deadline) -> None:
+    if proof is None:
+        raise InternalError("a property of a circuit was said to hold with no proof")
+    deadline.report("checking the proof")
+    _run(kind, aig, Job(f"{__name__}:_check", (proof,)), options, deadline)
+
+
 def _run(kind: str, aig: Aig, job: Job, options: Options, deadline: Deadline) -> Any:
     return run_job(kind, aig, None, lambda _: job, options.memory_bytes, deadline)
 
@@ -57,11 +65,10 @@ def _decide(function: str, aig: Aig, reduction: Reduction | None, options: Optio
         outcome: Outcome = resolve(function)(CircuitProblem(reduction.aig), options, deadline)
     if outcome.holds is False:
         return replace(outcome, evidence=reduction.stimulus(outcome.evidence))
-    if outcome.holds is None:
+    if outcome.proof is None or aig.justice:  # a justice property's proof is about a derived circuit
         return outcome
-    if outcome.proof is None:
-        raise InternalError("a property of a circuit was said to hold with no proof")
-    proof = outcome.proof if aig.justice else reduction.proof(outcome.proof)
-    deadline.report("checking the proof")
-    resolve("riata.evidence.proofs:check_proof")(proof, deadline)
-    return replace(outcome, proof=proof)
+    return replace(outcome, proof=reduction.proof(outcome.proof))
+
+
+def _check(proof: Proof) -> None:
+    resolve("riata.evidence.proofs:check_proof")(proof, in_force())

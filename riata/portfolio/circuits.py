@@ -33,11 +33,13 @@ _METHODS = {
     "first simulation": _Method("simulation", "ic3 on circuits"),
     "ic3": _Method("ic3", "ic3 on circuits", is_reduced=True),
     "ic3 with CTGs": _Method("ic3 with CTGs", "ic3 with CTGs", is_reduced=True),
+    "induction": _Method("induction", "bmc on circuits"),
     "reduced bmc": _Method("bmc", "bmc on circuits", is_reduced=True),
 }
 _BEFORE_REDUCING_SECONDS = 0.25
 """For IC3, and again for simulation. Most easy problems end there, with a proof that is quick to check."""
-_FIRST_BMC_SECONDS = 2.0
+_BOUNDED_SEARCHES = InTurn([Run("bmc", 1.0), Run("induction", 1.5), Run("reduced bmc")])
+_SECOND_STRATEGY = Run("ic3 with CTGs", weight=0.4, delay=4.0)
 _LONG_SIMULATION = Run("simulation", 600.0, weight=0.1, delay=10.0)
 _HEAD_START_SECONDS = 0.05
 """For bounded search, so that an easy problem gets a shortest trace."""
@@ -46,7 +48,7 @@ _HEAD_START_SECONDS = 0.05
 def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule. A proof in the outcome is checked."""
     plan = schedule(problem, options) if name == "exact" else _alone(name, problem)
-    return Execution(_Runner(problem, options).run).run(plan, deadline)
+    return Execution(_Runner(problem, options, deadline).run).run(plan, deadline)
 
 
 def schedule(problem: CircuitProblem, options: Options) -> Schedule:
@@ -59,8 +61,8 @@ def schedule(problem: CircuitProblem, options: Options) -> Schedule:
     ]
     members: list[Schedule] = [
         InTurn([*before_reducing, Run("ic3")]),
-        InTurn([Run("bmc", _FIRST_BMC_SECONDS), Run("reduced bmc", weight=0.5)]),
-        Run("ic3 with CTGs", weight=0.5, delay=_FIRST_BMC_SECONDS),
+        _BOUNDED_SEARCHES,
+        _SECOND_STRATEGY,
         Run("simulation") if options.device == "cuda" else _LONG_SIMULATION,
     ]
     return SideBySide(members)
@@ -75,8 +77,8 @@ def _alone(name: str, problem: CircuitProblem) -> Schedule:
 class _Runner:
     """The methods on one problem, which is reduced once for all of them."""
 
-    def __init__(self, problem: CircuitProblem, options: Options) -> None:
-        self._problem, self._options = problem, options
+    def __init__(self, problem: CircuitProblem, options: Options, deadline: Deadline) -> None:
+        self._problem, self._options, self._deadline = problem, options, deadline
         self._reduction: Reduction | None = None
         self._reducing = threading.Lock()
 
@@ -88,9 +90,12 @@ class _Runner:
         reduction = (
             self._reduced(method.worker, deadline) if method.is_reduced and problem.logic == "bad" else None
         )
-        return circuit_workers.run_engine(
-            method.worker, engine, problem.aig, reduction, self._options, deadline
-        )
+        aig, options = problem.aig, self._options
+        outcome = circuit_workers.run_engine(method.worker, engine, aig, reduction, options, deadline)
+        if outcome.holds:  # the check may outlast the method's own time slice
+            limit = deadline.renewed(self._deadline.remaining)
+            circuit_workers.check_proof(method.worker, aig, outcome.proof, options, limit)
+        return outcome
 
     def _reduced(self, worker: str, deadline: Deadline) -> Reduction:
         while not self._reducing.acquire(timeout=_WATCH_SECONDS):

@@ -66,8 +66,8 @@ def test_stabilising_constraints_hold_on_every_fair_cycle():
 
 def test_each_reduction_agrees_with_brute_force(monkeypatch):
     monkeypatch.setattr(liveness, "_FIRST_ROUNDS", 2)
-    seen, seeds = Counter(), SEEDS[: len(SEEDS) // 2]
-    for seed in seeds:
+    seen = Counter()
+    for seed in SEEDS:
         aig = circuit(seed)
         expected, influence = holds(aig), cone(aig)
         outcome = liveness.LivenessToSafety(influence).advance(Deadline(), 60)
@@ -82,7 +82,7 @@ def test_each_reduction_agrees_with_brute_force(monkeypatch):
                 check_proof(proved.proof, Deadline())
         seen[counted and counted.stage] += 1
     assert seen.keys() >= {None, "0-liveness", "1-liveness"}
-    assert len(seeds) / 4 < seen[None] < len(seeds) * 3 / 4
+    assert len(SEEDS) / 4 < seen[None] < len(SEEDS) * 3 / 4
 
 
 def test_rounds_are_counted_exactly():

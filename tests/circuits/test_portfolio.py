@@ -9,20 +9,28 @@ from riata.runtime.deadline import Deadline
 from tests.circuits.random_circuits import holds, proves, random_circuit, refutes
 
 
-def claims_an_empty_invariant(problem, options, deadline):
-    return Outcome(True, proof=Proof(problem.aig, Clauses.of()))
+def claims_an_empty_invariant(aig):
+    return Outcome(True, proof=Proof(aig, Clauses.of()))
 
 
-def claims_with_no_proof(problem, options, deadline):
+def claims_with_no_proof(aig):
     return Outcome(True)
 
 
 @pytest.mark.provokes_fault
 @pytest.mark.parametrize("engine", [claims_an_empty_invariant, claims_with_no_proof])
-def test_an_engine_that_says_holds_wrongly_is_a_fault(engine):
+def test_an_engine_that_says_holds_wrongly_is_a_fault(engine, monkeypatch):
     aig = next(aig for aig in map(random_circuit, range(100)) if not holds(aig))
-    with pytest.raises(InternalError):
-        circuit_workers._decide(f"{__name__}:{engine.__name__}", aig, None, Options())
+    monkeypatch.setattr(circuit_workers, "run_engine", lambda *_: engine(aig))
+    with pytest.raises(InternalError, match="proof"):
+        circuits.solve(CircuitProblem(aig), "bmc", Options(), Deadline())
+
+
+def test_a_proof_is_checked_even_if_its_time_slice_is_over(monkeypatch):
+    aig = next(aig for aig in map(random_circuit, range(100)) if holds(aig))
+    proved = circuits.solve(CircuitProblem(aig), "ic3", Options(), Deadline())
+    monkeypatch.setattr(circuit_workers, "run_engine", lambda *_: proved)
+    assert circuits._Runner(CircuitProblem(aig), Options(), Deadline()).run("bmc", Deadline(0)).holds
 
 
 @pytest.mark.parametrize("name", ["exact", "ic3 with CTGs", "reduced bmc"])

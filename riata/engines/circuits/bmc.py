@@ -72,13 +72,9 @@ def _decide(aig: Aig, options: Options, deadline: Deadline, *, favours_induction
     def induction_share() -> float:
         if step.is_over or step.depth > base.cleared:
             return 0
-        return (
-            math.inf
-            if favours_induction
-            else _INDUCTION_SHARE
-            if base.has_stalled
-            else _EARLY_INDUCTION_SHARE
-        )
+        if favours_induction:
+            return math.inf
+        return _INDUCTION_SHARE if base.has_stalled else _EARLY_INDUCTION_SHARE
 
     def leaps_share() -> float:
         is_wanted = base.has_stalled and not (base.is_over or favours_induction)
