@@ -86,9 +86,10 @@ def _decide(aig: Aig, options: Options, deadline: Deadline, *, favours_induction
         _Search(leaps(aig, cover, base).__next__, leaps_share),
     ]
     if path := _share_time(searches, base, lambda: is_proved() or (base.is_over and step.is_over), deadline):
-        return Outcome(False, path, stage=f"depth {len(path.inputs) - 1}")
+        return Outcome(False, path, "bmc", stage=f"depth {len(path.inputs) - 1}")
     if is_proved():
-        return Outcome(True, stage=f"{step.depth}-induction", proof=Proof(aig, Clauses.of(), step.depth))
+        proof = Proof(aig, Clauses.of(), step.depth)
+        return Outcome(True, engine="bmc", stage=f"{step.depth}-induction", proof=proof)
     raise LimitReached(
         f"no counterexample and no proof up to the bound of {options.bound} steps; raise --bound"
     )
