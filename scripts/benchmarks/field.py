@@ -43,8 +43,8 @@ class Corpus(NamedTuple):
 
 def riata(problem: Problem, seconds: float, flags: tuple[str, ...] = ()) -> Attempt:
     taken, output = run_limited([*RIATA, "check", problem.path, "--json", *problem.flags, *flags], seconds)
-    if output == "":
-        raise SystemExit(f"Riata failed on {problem.path} {' '.join(problem.flags + flags)}")
+    if output == "":  # some public files are malformed
+        print(f"Riata ended with an error on {problem.name}.\n")
     results = json.loads(output)["results"] if output else None
     # PSL and COMPUTE, which Riata leaves unknown, count as unfinished.
     if results is None or not all(result["exact"] for result in results):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from scripts.benchmarks import field
 from scripts.contests import Attempt, Problem, Results, Tool, measure, on_own_cores
 
 PROBLEM = Problem("set/one", Path("one.aig"))
@@ -38,3 +39,9 @@ def test_only_the_jobs_are_pinned():
     before = os.sched_getaffinity(0)
     assert on_own_cores([lambda: len(os.sched_getaffinity(0))] * 3) == [1, 1, 1]
     assert os.sched_getaffinity(0) == before
+
+
+def test_a_file_that_riata_refuses_is_named_and_counts_as_unfinished(monkeypatch, capsys):
+    monkeypatch.setattr(field, "run_limited", lambda *_: (0.5, ""))
+    assert field.riata(PROBLEM, 10).verdicts is None
+    assert PROBLEM.name in capsys.readouterr().out
