@@ -28,7 +28,7 @@ _REDUCTIONS = "riata.engines.circuits.reduction"
 
 def reduce(kind: str, aig: Aig, options: Options, deadline: Deadline) -> Reduction:
     """With all the reductions, in a worker of this kind."""
-    job = Job(f"{__name__}:_reduce", (aig,))
+    job = Job(f"{__name__}:_reduce", (aig, options.certify))
     reduction: Reduction = _run(kind, aig, job, options, deadline)
     return reduction
 
@@ -55,8 +55,8 @@ def _run(kind: str, aig: Aig, job: Job, options: Options, deadline: Deadline) ->
     return run_job(kind, aig, None, lambda _: job, options.memory_bytes, deadline)
 
 
-def _reduce(aig: Aig) -> Any:
-    return resolve(f"{_REDUCTIONS}:reduce")(aig, in_force())
+def _reduce(aig: Aig, certify: bool) -> Any:
+    return resolve(f"{_REDUCTIONS}:reduce")(aig, in_force(), certify=certify)
 
 
 def _decide(function: str, aig: Aig, reduction: Reduction | None, options: Options) -> Outcome:

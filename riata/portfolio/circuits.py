@@ -41,6 +41,8 @@ _BEFORE_REDUCING_SECONDS = 0.25
 _BOUNDED_SEARCHES = InTurn([Run("bmc", 1.0), Run("induction", 1.5), Run("reduced bmc")])
 _SECOND_STRATEGY = Run("ic3 with CTGs", weight=0.4, delay=4.0)
 _LONG_SIMULATION = Run("simulation", 600.0, weight=0.1, delay=10.0)
+_DEEP_PROOF_PATIENCE = 6.0
+"""Seconds. Other checkers can take minutes on a certificate by k-induction, so IC3 gets time to give one."""
 _HEAD_START_SECONDS = 0.05
 """For bounded search, so that an easy problem gets a shortest trace."""
 
@@ -65,7 +67,11 @@ def schedule(problem: CircuitProblem, options: Options) -> Schedule:
         _SECOND_STRATEGY,
         Run("simulation") if options.device == "cuda" else _LONG_SIMULATION,
     ]
-    return SideBySide(members)
+    return SideBySide(members, _DEEP_PROOF_PATIENCE * options.certify, _is_deep_proof)
+
+
+def _is_deep_proof(outcome: Outcome) -> bool:
+    return outcome.proof is not None and outcome.proof.depth > 1
 
 
 def _alone(name: str, problem: CircuitProblem) -> Schedule:

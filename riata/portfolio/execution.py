@@ -97,9 +97,8 @@ class Execution:
                 else:
                     race.start(place, partial(self.run, member, limit.observed(news.hear)))
             while len(outcomes) < len(schedule.members) and not deadline.expired:
-                if any(o.holds is not None for o in outcomes.values()) and (
-                    0 in outcomes or patience.expired
-                ):
+                answers = [outcome for outcome in outcomes.values() if outcome.holds is not None]
+                if answers and (0 in outcomes or patience.expired or not all(map(schedule.waits, answers))):
                     break
                 outcomes |= race.finished(_WATCH_SECONDS)
         finally:

@@ -55,6 +55,8 @@ class SideBySide(NamedTuple):
     members: Sequence[Schedule]
     patience: float = 0.0
     """For so many seconds from the start, another member's answer waits for that of the first."""
+    waits: Callable[[Outcome], bool] = lambda _: True
+    """Whether this answer is one that waits."""
 
 
 Schedule = Run | InTurn | TimeSliced | SideBySide

@@ -5,6 +5,7 @@ from riata.engines.protocol import CircuitProblem, Outcome
 from riata.errors import InternalError
 from riata.options import Options
 from riata.portfolio import circuit_workers, circuits
+from riata.portfolio.execution import Execution
 from riata.runtime.deadline import Deadline
 from tests.circuits.random_circuits import holds, proves, random_circuit, refutes
 
@@ -44,3 +45,23 @@ def test_evidence_is_about_the_circuit_before_its_reductions(name):
         assert not outcome.holds or proves(outcome.proof), seed
         seen.add(outcome.holds)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("certify", "depth", "winner"), [(True, 3, "ic3"), (True, 1, "bmc"), (False, 3, "bmc")]
+)
+def test_only_a_deep_certificate_waits_for_ic3(certify, depth, winner):
+    aig = random_circuit(0)
+
+    def method(name, deadline):
+        if name == "bmc":
+            return Outcome(True, engine=name, proof=Proof(aig, Clauses.of(), depth))
+        deadline.sleep(0.1 if (name, winner) == ("ic3 on the cone", "ic3") else 60)
+        return Outcome(True, engine="ic3", proof=Proof(aig, Clauses.of()))
+
+    plan = circuits.schedule(CircuitProblem(aig), Options(certify=certify))
+    first, *others = plan.members
+    patient = plan._replace(
+        members=[first.steps[0]._replace(seconds=60), *others], patience=10 * plan.patience
+    )
+    assert Execution(method).run(patient, Deadline(30)).engine == winner

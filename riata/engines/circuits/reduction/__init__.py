@@ -10,9 +10,9 @@ from riata.runtime.deadline import Deadline, clock
 __all__ = ["Reduction", "cone", "reduce"]
 
 
-def reduce(aig: Aig, deadline: Deadline) -> Reduction:
+def reduce(aig: Aig, deadline: Deadline, *, certify: bool = False) -> Reduction:
     """The cone, with constant and equal nodes merged. At the deadline it returns the stages that are done."""
     with clock.paused():
         from riata.engines.circuits.reduction.merging import with_nodes_merged  # it imports Numba
 
-    return with_nodes_merged(cone(aig), deadline)
+    return with_nodes_merged(cone(aig), deadline, certify)

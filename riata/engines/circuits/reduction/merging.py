@@ -24,7 +24,7 @@ _FAIR_GAIN, _LARGE_GAIN = 0.05, 0.25
 """Shares of the latches. Depth makes a certificate far harder to check, so it needs a large gain."""
 
 
-def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
+def with_nodes_merged(reduction: Reduction, deadline: Deadline, certify: bool) -> Reduction:
     def stage(depth: int, most_work: int, of_gates: bool = True) -> tuple[Reduction, int]:
         aig = reduction.aig
         if not (aig.latches or len(aig.gates)):
@@ -40,7 +40,7 @@ def with_nodes_merged(reduction: Reduction, deadline: Deadline) -> Reduction:
         reduction, _ = stage(1, _LATCH_WORK, of_gates=False)
         (deeper, work), left = stage(1, _SIGNAL_WORK), _DEEPER_WORK
         gain, reduction = _gain(reduction, deeper), deeper
-        for depth in _DEEPER:
+        for depth in _DEEPER[:1] if certify else _DEEPER:  # deep proofs are slow for other checkers
             left = 3 * _DEEPER_WORK // 2 if gain >= _FAIR_GAIN else left
             if work > left or not reduction.aig.latches:
                 break
