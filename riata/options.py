@@ -12,7 +12,7 @@ from riata.registry import ENGINE_NAMES
 
 CHOICES = {
     "engine": ENGINE_NAMES,
-    "logic": ("ltl", "ctl"),
+    "logic": ("ltl", "ctl", "invar"),
     "device": ("auto", "cpu", "cuda"),
     "hints": ("none", "auto"),
     "hint_mode": ("local", "global"),
@@ -59,6 +59,8 @@ class Options:
     """Called with a short description of what long work is doing."""
 
     def __post_init__(self) -> None:
+        if self.logic == "invariant":
+            object.__setattr__(self, "logic", "invar")
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} {getattr(self, name)!r} is not one of {', '.join(choices)}")

@@ -22,7 +22,7 @@ Patterns = Annotated[
     ),
 ]
 Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINE_NAMES)}.")]
-Logic = Annotated[str, typer.Option(metavar="ltl|ctl", help="The logic of the formulas given.")]
+Logic = Annotated[str, typer.Option(metavar="ltl|ctl|invar", help="The logic of the formulas given.")]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where kernels run; auto picks by size.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit for each problem.")]
 Memory = Annotated[float, typer.Option(metavar="GIB", help="The memory that an engine may use.")]

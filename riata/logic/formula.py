@@ -8,8 +8,8 @@ a term of a transition system.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
@@ -64,12 +64,26 @@ class Node(NamedTuple):
         return (self.left,) if _IS_UNARY[self.op] else (self.left, self.right)
 
 
+class Counted(NamedTuple):
+    """An operator with an interval, such as `F[2..3]`, as it was before it was written out in nodes."""
+
+    op: Op
+    operands: tuple[int, ...]
+    low: int
+    high: int | None
+    quantifier: Op | None
+
+
 @dataclass(frozen=True, eq=False)
 class Formula:
     """A temporal formula. A parsed one has a node per operator and atom; a built one shares equal nodes."""
 
     array: NDArray[Any]
     atoms: tuple[str, ...]
+    counted: Mapping[int, Counted] = field(default_factory=dict)
+    """The nodes that were written as one counted operator. It serves to show them, and adds no meaning."""
+    extra_nodes: int = 0
+    """How many more nodes those take than their text has operators."""
 
     @cached_property
     def nodes(self) -> tuple[Node, ...]:
@@ -82,14 +96,19 @@ class Formula:
 
     @property
     def length(self) -> int:
-        """The number of nodes: for a parsed formula, its operators and atoms as written."""
+        """The number of nodes."""
         return len(self.array)
+
+    @property
+    def written_length(self) -> int:
+        """For a parsed formula, its operators and atoms as written. Only counted operators make it differ."""
+        return len(self.array) - self.extra_nodes
 
     def negated(self) -> Formula:
         return applied(Op.NOT, self)
 
     def subformula(self, node: int) -> Formula:
-        return _extract(self.nodes, self.atoms, node)
+        return _extract(self, node)
 
     def __eq__(self, other: object) -> bool:
         return (
@@ -108,6 +127,7 @@ class FormulaBuilder:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.atoms: list[str] = []
+        self.counted: dict[int, Counted] = {}
         self._node_numbers: dict[Node, int] = {}
         self._atom_nodes: dict[str | int, int] = {}
 
@@ -157,7 +177,7 @@ class FormulaBuilder:
 
     def build(self, root: int) -> Formula:
         """The formula under `root`, with only the nodes and atoms that it uses."""
-        return _extract(self.nodes, self.atoms, root)
+        return _extract(self, root)
 
 
 def uses(formula: Formula, operators: Iterable[Op]) -> bool:
@@ -175,9 +195,8 @@ def temporal_nodes(formula: Formula) -> list[bool]:
 
 def applied(op: Op, formula: Formula) -> Formula:
     """The formula under one more unary operator."""
-    return Formula(
-        np.concatenate([formula.array, np.array([Node(op, formula.root)], np.int32)]), formula.atoms
-    )
+    array = np.concatenate([formula.array, np.array([Node(op, formula.root)], np.int32)])
+    return Formula(array, formula.atoms, formula.counted)
 
 
 def _below(nodes: list[Node] | tuple[Node, ...], root: int) -> Iterator[int]:
@@ -189,7 +208,8 @@ def _below(nodes: list[Node] | tuple[Node, ...], root: int) -> Iterator[int]:
         pending += fresh
 
 
-def _extract(nodes: list[Node] | tuple[Node, ...], atoms: list[str] | tuple[str, ...], root: int) -> Formula:
+def _extract(whole: Formula | FormulaBuilder, root: int) -> Formula:
+    nodes, atoms = whole.nodes, whole.atoms
     renumbered = {old: new for new, old in enumerate(sorted(polling(_below(nodes, root))))}
     atom_numbers: dict[str, int] = {}
     rows: list[tuple[int, int, int, int]] = []
@@ -199,4 +219,9 @@ def _extract(nodes: list[Node] | tuple[Node, ...], atoms: list[str] | tuple[str,
             rows.append((op, atom_numbers.setdefault(atoms[left], len(atom_numbers)), -1, 0))
         else:
             rows.append((op, renumbered.get(left, -1), renumbered.get(right, -1), bound))
-    return Formula(np.array(rows, np.int32), tuple(atom_numbers))
+    counted = {
+        renumbered[old]: written._replace(operands=tuple(renumbered[each] for each in written.operands))
+        for old, written in whole.counted.items()
+        if old in renumbered
+    }
+    return Formula(np.array(rows, np.int32), tuple(atom_numbers), counted)

@@ -12,12 +12,13 @@ from riata import limits
 from riata.errors import InputError
 from riata.kernels.compilation import Array
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR
-from riata.logic.formula import QUANTIFIERS, Formula, Op
+from riata.logic.extensions import Extensions, extended, extensions_of
+from riata.logic.formula import QUANTIFIERS, TEMPORAL, Formula, Op
 from riata.logic.grammar import parse_into
 from riata.logic.lexer import END, KIND, START
-from riata.logic.syntax import QUOTE, SPELLINGS, Fault, code_points
+from riata.logic.syntax import QUOTE, SOURCE, SPELLINGS, Fault, code_points
+from riata.logic.vocabulary import Vocabulary, from_black, vocabulary_of
 
-_SOURCE = "formula"
 _STATE_OPERATORS = (Op.FALSE, Op.TRUE, Op.ATOM, Op.NOT, Op.AND, Op.OR, Op.XOR, Op.IMPLIES, Op.IFF)
 _ENGLISH = {"and": "&", "or": "|", "not": "!", "implies": "->", "until": "U", "always": "G"}
 _ENGLISH |= {"eventually": "F", "next": "X"}
@@ -26,8 +27,20 @@ _STARTS_LIKE_OPERATORS = re.compile(r"\b[AEFGX]+([\w.]{2,})")
 
 
 def parse(text: str, labels: Iterable[str] = (), logic: str = "ltl") -> Formula:
-    """Parse an LTL or a CTL formula. A word among the model's `labels` is never split into operators."""
+    """Parse LTL, CTL or an invariant. A word among the model's `labels` is never split into operators."""
     return _parse(text, labels, logic)[0]
+
+
+def parse_without_model(
+    text: str, whole_words: bool = False, vocabulary: Vocabulary | None = None
+) -> Formula:
+    """Parse LTL that has no labels to go by. With `whole_words` it is in BLACK's syntax.
+
+    Formulas that belong together share the `vocabulary_of` all their texts, which also has the warnings.
+    """
+    limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", SOURCE)
+    atoms = (vocabulary or vocabulary_of([text], whole_words)).atoms
+    return parse(from_black(text) if whole_words else text, atoms)
 
 
 def split_words(text: str, labels: Iterable[str], logic: str = "ltl") -> tuple[tuple[str, str], ...]:
@@ -48,15 +61,18 @@ def split_words(text: str, labels: Iterable[str], logic: str = "ltl") -> tuple[t
 
 
 def _parse(text: str, labels: Iterable[str], logic: str) -> tuple[Formula, Array]:
-    limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", _SOURCE)
+    limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", SOURCE)
     known = list(dict.fromkeys(labels))
     label_ends = np.array([0, *accumulate(map(len, known))], np.int64)
     nodes = np.empty((len(text), 4), np.int32)
-    count, fault, position, tokens, origins, (characters, name_ends, *_), _ = parse_into(
-        code_points(text), code_points("".join(known)), label_ends, logic == "ctl", nodes
-    )
+    context = code_points("".join(known)), label_ends, logic == "ctl", nodes
+    parsed, extensions = parse_into(code_points(text), *context), None
+    if parsed[1]:  # only now, so that past and counted operators change the meaning of no other formula
+        extensions = extensions_of(text)
+        parsed = parse_into(code_points(extensions.text), *context)
+    count, fault, position, tokens, origins, (characters, name_ends, *_), _ = parsed
     if fault:
-        raise InputError.at(_describe(Fault(fault), text, position, tokens), text, position, _SOURCE)
+        raise InputError.at(_describe(Fault(fault), text, position, tokens), text, position, SOURCE)
     nodes = nodes[:count].copy()
     is_atom = nodes[:, OPERATOR] == Op.ATOM.value
     numbers: dict[int, int] = {}
@@ -68,9 +84,10 @@ def _parse(text: str, labels: Iterable[str], logic: str) -> tuple[Formula, Array
         for name in numbers
     )
     formula = Formula(nodes, tuple(atoms))
-    misplaced = _misplaced_in_ctl(formula, tokens[origins[:count], START]) if logic == "ctl" else {}
+    starts, ends = tokens[origins[:count], START], tokens[origins[:count], END]
+    misplaced = _misplaced(formula, starts, logic, extensions)
     if not misplaced:
-        return formula, tokens
+        return extended(formula, ends, extensions, text) if extensions else formula, tokens
     # `Error` is an atom, and not `E rror`, even where it labels no state.
     unknown = set(formula.atoms).difference(known)
     matches = _STARTS_LIKE_OPERATORS.finditer(text)
@@ -78,11 +95,23 @@ def _parse(text: str, labels: Iterable[str], logic: str) -> tuple[Formula, Array
     if words.difference(known):
         return _parse(text, [*known, *words], logic)
     position, message = next(iter(misplaced.items()))
-    raise InputError.at(message, text, position, _SOURCE)
+    raise InputError.at(message, text, position, SOURCE)
+
+
+def _misplaced(formula: Formula, starts: Array, logic: str, extensions: Extensions | None) -> dict[int, str]:
+    """The position of each operator that the logic does not allow where it stands, and what is wrong."""
+    if logic == "invar":
+        temporal = starts[np.isin(formula.array[:, OPERATOR], TEMPORAL)]
+        message = "an invariant has no temporal operator; leave it out, or choose the logic ltl"
+        return dict.fromkeys(sorted(temporal.tolist()), message)
+    if logic != "ctl":
+        return {}
+    if extensions and extensions.past:
+        return {min(extensions.past) - 1: "CTL has no past operators; choose the logic ltl"}
+    return _misplaced_in_ctl(formula, starts)
 
 
 def _misplaced_in_ctl(formula: Formula, positions: Array) -> dict[int, str]:
-    """The position of each operator that CTL does not allow where it stands, and what is wrong."""
     quantified = {node.left for node in formula.nodes if node.op in QUANTIFIERS}
     misplaced = {}
     for number, node in enumerate(formula.nodes):

@@ -4,14 +4,10 @@ from __future__ import annotations
 
 import re
 
-from riata.logic.formula import UNBOUNDED, Formula, Node, Op
-from riata.logic.syntax import GROUPS_LEFT, PRECEDENCE, SPELLINGS, TIGHTEST
+from riata.logic.formula import UNBOUNDED, Counted, Formula, Node, Op
+from riata.logic.syntax import GROUPS_LEFT, KEYWORDS, PAST_SPELLINGS, PRECEDENCE, SPELLINGS, TIGHTEST
 
-_KEYWORDS = {spelling for spellings in SPELLINGS.values() for spelling in spellings}
-_SIGNS = {op: spellings[0] for op, spellings in SPELLINGS.items()}
-# Only SMV's grammar reads these.
-_SIGNS |= {Op.YESTERDAY: "Y", Op.WEAK_YESTERDAY: "Z", Op.ONCE: "O", Op.HISTORICALLY: "H"}
-_SIGNS |= {Op.SINCE: "S", Op.TRIGGERED: "T"}
+_SIGNS = {op: spellings[0] for op, spellings in SPELLINGS.items()} | PAST_SPELLINGS
 _PLAIN_ATOM = re.compile(r"(?![FGXAE])\w[\w.]*", re.ASCII)
 
 
@@ -25,9 +21,12 @@ def format_formula(formula: Formula, node: int | None = None, *, bracketed: bool
             pieces.append(item)
             continue
         number, loosest_allowed = item
-        current = formula.nodes[number]
+        current = as_written(formula, number)
+        if isinstance(current, Counted) and current.quantifier:
+            pieces.append(_SIGNS[current.quantifier] + " ")
+            loosest_allowed = TIGHTEST
         if current.op is Op.ATOM:
-            pieces.append(format_atom(formula.atoms[current.left]))
+            pieces.append(format_atom(formula.atoms[formula.nodes[number].left]))
         elif len(current.operands) < 2:
             pieces.append(symbol(current) + (" " if current.op > Op.NOT else ""))
             pending += [(operand, TIGHTEST) for operand in current.operands]
@@ -37,15 +36,24 @@ def format_formula(formula: Formula, node: int | None = None, *, bracketed: bool
                 pieces.append("(")
                 pending.append(")")
             pending += [
-                (current.right, level + groups_left),
+                (current.operands[1], level + groups_left),
                 f" {symbol(current)} ",
-                (current.left, level + (not groups_left)),
+                (current.operands[0], level + (not groups_left)),
             ]
     return "".join(pieces)
 
 
-def symbol(node: Node) -> str:
+def as_written(formula: Formula, node: int) -> Node | Counted:
+    return formula.counted.get(node) or formula.nodes[node]
+
+
+def symbol(node: Node | Counted) -> str:
     """How the node's operator or constant is written."""
+    if isinstance(node, Counted):
+        sign, low, high = _SIGNS[node.op], node.low, node.high
+        if low == high or high is None:
+            return f"{sign}>={low}" if high is None else f"{sign}[{low}]"
+        return f"{sign}[{low}..{high}]" if low else f"{sign}<={high}"
     if node.op in UNBOUNDED:
         return f"{_SIGNS[UNBOUNDED[node.op]]}<={node.bound}"
     return _SIGNS[node.op]
@@ -53,6 +61,6 @@ def symbol(node: Node) -> str:
 
 def format_atom(name: str) -> str:
     """The name, in quotes unless it can only be read as an atom."""
-    if _PLAIN_ATOM.fullmatch(name) and name not in _KEYWORDS:
+    if _PLAIN_ATOM.fullmatch(name) and name not in KEYWORDS:
         return name
     return '"' + re.sub(r'(["“”\\])', r"\\\1", name) + '"'

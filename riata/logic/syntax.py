@@ -37,6 +37,12 @@ SPELLINGS: dict[int, list[str]] = {
     STRAY: [*"‘’–—−≤≥≠"],
 }
 """The first spelling of each operator is the one that is printed."""
+KEYWORDS = frozenset(spelling for spellings in SPELLINGS.values() for spelling in spellings)
+PAST_SPELLINGS = {Op.YESTERDAY: "Y", Op.WEAK_YESTERDAY: "Z", Op.ONCE: "O", Op.HISTORICALLY: "H"}
+PAST_SPELLINGS |= {Op.SINCE: "S", Op.TRIGGERED: "T"}
+"""These are no keywords: each is an atom wherever an atom can stand."""
+SOURCE = "formula"
+"""What errors call the text."""
 
 _LOOSEST_FIRST = [
     [Op.IMPLIES, Op.IFF],

@@ -102,7 +102,9 @@ class CircuitModel(SystemModel):
                 raise InputError(f"CTL speaks of states, but {atom[:200]!r} depends on an input", "formula")
         for hint in options.hint:
             self.hint(hint)
-        return SystemProperty(text=text, logic=options.logic.upper(), length=formula.length, formula=formula)
+        return SystemProperty(
+            text=text, logic=options.logic.upper(), length=formula.written_length, formula=formula
+        )
 
     def hint(self, text: str) -> int:
         if any(temporal_nodes(formula := self._formula(text, "ltl", "hint"))):

@@ -166,7 +166,9 @@ class Kripke(Model):
 
     def parse_property(self, text: str, options: Options) -> Property:
         formula = parse(text, self.atoms, options.logic)
-        return Property(text=text, logic=options.logic.upper(), length=formula.length, formula=formula)
+        return Property(
+            text=text, logic=options.logic.upper(), length=formula.written_length, formula=formula
+        )
 
     def warnings(self, prop: Property) -> Sequence[str]:
         atoms = prop.formula.atoms if prop.formula else ()
