@@ -72,6 +72,14 @@ class CircuitProblem:
 
 
 @dataclass(frozen=True)
+class WordProblem:
+    """Whether an LTL formula is true on every word. The evidence is a `Word`."""
+
+    form: ClassVar[str] = "unconstrained"
+    formula: Formula
+
+
+@dataclass(frozen=True)
 class NetworkProblem:
     """The evidence is a `Run`."""
 

@@ -12,7 +12,7 @@ from riata.results import Counterexample
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 
-_REPLAYERS = {"graph": "graphs", "system": "systems", "network": "networks"}
+_REPLAYERS = {"graph": "graphs", "system": "systems", "network": "networks", "unconstrained": "words"}
 
 
 def replay(

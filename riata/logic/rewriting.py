@@ -13,11 +13,12 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from riata.logic.budget import Budget
-from riata.logic.formula import Formula, Op
+from riata.logic.formula import PAST, Formula, Op
 
 FALSE, TRUE = 0, 1
 
 _DUALS = {Op.AND: Op.OR, Op.UNTIL: Op.RELEASE, Op.WEAK_UNTIL: Op.STRONG_RELEASE, Op.EVENTUALLY: Op.ALWAYS}
+_DUALS |= {Op.YESTERDAY: Op.WEAK_YESTERDAY, Op.ONCE: Op.HISTORICALLY, Op.SINCE: Op.TRIGGERED}
 _DUALS |= {dual: op for op, dual in _DUALS.items()} | {Op.NEXT: Op.NEXT}
 
 Signed = tuple[int, bool]
@@ -47,6 +48,8 @@ class NormalForms:
         return self._number(letters, Term(Op.ATOM, (), letters, False, False))
 
     def temporal(self, op: Op, *operands: int) -> int:
+        if op in PAST:
+            raise ValueError(f"{op.name} is not a future operator")
         if op is Op.NEXT:
             term = self.terms[operands[0]]
             ignores_prefix = term.eventual and term.universal

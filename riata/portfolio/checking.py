@@ -6,7 +6,14 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from riata.engines.protocol import CircuitProblem, GraphProblem, NetworkProblem, Outcome, SystemProblem
+from riata.engines.protocol import (
+    CircuitProblem,
+    GraphProblem,
+    NetworkProblem,
+    Outcome,
+    SystemProblem,
+    WordProblem,
+)
 from riata.errors import InternalError, LimitReached
 from riata.evidence.replay import replay
 from riata.logic.formula import Formula
@@ -25,6 +32,7 @@ if TYPE_CHECKING:
     from riata.models.kripke import Kripke
 
 _PORTFOLIOS = {"graph": "graphs", "system": "systems", "network": "networks", "circuit": "circuits"}
+_PORTFOLIOS["unconstrained"] = "satisfiability"
 _REPLAY_SECONDS = 1.0
 """The least that a replay gets, so that a counterexample found just in time is not lost."""
 
@@ -87,12 +95,14 @@ def with_question(answer: Result, model: Model, prop: Property) -> Result:
 
 
 def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadline) -> Outcome:
-    problem: GraphProblem | SystemProblem | NetworkProblem | CircuitProblem
+    problem: GraphProblem | SystemProblem | NetworkProblem | CircuitProblem | WordProblem
     if isinstance(prop, CircuitProperty):
         problem = CircuitProblem(model.circuit_for(prop))
         needs_bdds = options.stats or options.hint or options.hints == "auto"
         if needs_bdds if name == "exact" else not find_engine(name, problem.form, problem.logic):
             return _solve(model, model.with_terms(prop), options, name, deadline)
+    elif model.form == "unconstrained":
+        problem = WordProblem(prop.formula)
     elif options.certify and model.form != "system":
         return _certified(model, prop, options, name, deadline)
     elif model.form == "network":
