@@ -21,6 +21,8 @@ _HOMES = {
     "riata.markov": ["estimate", "probability", "simulate", "markov_chain", "violation_curve"],
     "riata.models.kripke": ["Kripke"],
     "riata.options": ["Options"],
+    "riata.requirements.answers": ["Comparison", "Satisfiability"],
+    "riata.requirements.questions": ["equivalent", "implies", "sat"],
     "riata.results": [
         "CircuitInfo",
         "Counterexample",

@@ -11,7 +11,7 @@ from msgspec import Raw
 import riata
 from riata import limits
 from riata.server import context, openapi
-from riata.server.queries import Batch, Selection, read
+from riata.server.queries import Batch, Pair, Question, Requirements, Selection, read
 from riata.server.service import Json
 
 routes = Blueprint("api", __name__)
@@ -44,6 +44,29 @@ def batch() -> Json:
         problems = read(body, Batch)
     with context.session() as session:
         return {"results": session.check_batch(problems)}
+
+
+@routes.post("/api/sat")
+def sat() -> Json:
+    return _answer("sat", Requirements)
+
+
+@routes.post("/api/implies")
+def implies() -> Json:
+    return _answer("implies", Pair)
+
+
+@routes.post("/api/equivalent")
+def equivalent() -> Json:
+    return _answer("equivalent", Pair)
+
+
+def _answer(question: str, kind: type[Question]) -> Json:
+    query = read(request.get_data(), kind)
+    query.options(context.settings())
+    with context.session() as session:
+        answer = session.answer(question, query)
+    return answer if query.id is None else {"id": query.id} | answer
 
 
 @routes.get("/health")

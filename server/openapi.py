@@ -7,8 +7,9 @@ from typing import Any
 import msgspec
 
 import riata
+from riata.requirements.answers import NO, SATISFIABLE, UNKNOWN, UNSATISFIABLE, YES
 from riata.results import Verdict
-from riata.server.queries import Batch, Problem
+from riata.server.queries import Batch, Pair, Problem, Requirements
 from riata.server.settings import Settings
 
 JSON_LINES = ("application/x-ndjson", "application/jsonl")
@@ -24,7 +25,9 @@ Schema = dict[str, Any]
 
 
 def description(settings: Settings) -> Schema:
-    _, requests = msgspec.json.schema_components([Problem, Batch], ref_template="#/components/schemas/{name}")
+    _, requests = msgspec.json.schema_components(
+        [Problem, Batch, Requirements, Pair], ref_template="#/components/schemas/{name}"
+    )
     requests["Batch"]["properties"]["problems"] = _list(_ref("Problem"))
     limits = (
         f"Limits: {settings.max_body:,} bytes a body, {settings.max_formula:,} characters a formula, "
@@ -51,6 +54,14 @@ def _paths() -> Schema:
     batch = _body("Batch", {"problems": [{"id": 1} | _EXAMPLE]})
     batch["content"][JSON_LINES[0]] = {"schema": _typed("string", "One problem on each line.")}
     one_or_all = {"oneOf": [_ref("Result"), _ref("Results")]}
+
+    def question(summary: str, body: Schema, answer: str) -> Schema:
+        responses = {"200": _answer("The verdict, with its evidence.", _ref(answer))} | refusals
+        del responses["422"]
+        return {"post": {"summary": summary, "requestBody": body, "responses": responses}}
+
+    requirements = _body("Requirements", {"requirements": ["served: G (req -> F ack)", "F req", "G !ack"]})
+    pair = _body("Pair", {"a": "F G p", "b": "G F p"})
     return {
         "/api/check": {
             "post": {
@@ -67,6 +78,9 @@ def _paths() -> Schema:
                 | refusals,
             }
         },
+        "/api/sat": question("Can these requirements all hold?", requirements, "Satisfiability"),
+        "/api/implies": question("Is b true on every run on which a is?", pair, "Comparison"),
+        "/api/equivalent": question("Are a and b true on the same runs?", pair, "Comparison"),
         "/health": {
             "get": {
                 "summary": "The state of the workers",
@@ -108,7 +122,7 @@ def _answers() -> Schema:
         details=_typed("object", "Values that are particular to the engine."),
     )
     counts = dict.fromkeys(("workers", "ready", "busy", "compiling", "queued", "replaced"), whole)
-    return {
+    return _question_answers(result["properties"]) | {
         "Result": result,
         "BadRow": _object("error", id={}, line=whole, verdict={"const": "error"}, error=text),
         "Results": _object("results", results=_list({"oneOf": [_ref("Result"), _ref("BadRow")]})),
@@ -116,6 +130,33 @@ def _answers() -> Schema:
             "error", error=text, message=text, source=text, line=whole, column=whole, excerpt=text
         ),
         "Health": _object("status", status={"enum": ["ok", "warming", "failing"]}, version=text, **counts),
+    }
+
+
+def _question_answers(of_result: Schema) -> Schema:
+    name, text, flag = {"type": ["string", "integer"]}, {"type": "string"}, {"type": "boolean"}
+    shared = {key: of_result[key] for key in ("id", "exact", "engine", "stage", "seconds", "warnings")}
+    shared |= {
+        "witness": of_result["counterexample"],
+        "prediction": _typed("null", "No learner takes these questions."),
+        "reason": _typed("string", "Why there is no verdict, or why a conflict may not be minimal."),
+        "timelines": _list(_object(requirement=name, rows=_list(_object()), causes=_list(_object()))),
+    }
+    always = ("verdict", "exact", "witness", "prediction")
+    satisfiability = {
+        "verdict": {"enum": [SATISFIABLE, UNSATISFIABLE, UNKNOWN]},
+        "conflict": _list(name) | _typed(["array", "null"], "Names, or else lines or places in the list."),
+        "minimal": _typed(["boolean", "null"], "Whether every member of the conflict is proved necessary."),
+        "implied": _list(_object(requirement=name, by=_list(name), removable=flag)),
+        "impossible_triggers": _list(_object(requirement=name, trigger=text, by=_list(name))),
+    }
+    comparison = {
+        "verdict": {"enum": [YES, NO, UNKNOWN]},
+        "satisfied": {"enum": ["A", "B", None], "description": "The formula that is true on the witness."},
+    }
+    return {
+        "Satisfiability": _object(*always, "conflict", **satisfiability, **shared),
+        "Comparison": _object(*always, **comparison, **shared),
     }
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import codecs
 from collections import Counter
 from dataclasses import replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -30,6 +30,12 @@ def _described(description: str, choices: str | None = None, **constraints: Any)
     return Meta(description=description, extra_json_schema=schema, **constraints)
 
 
+def _allowed(timeout: float | None, settings: Settings) -> float:
+    if timeout is not None and timeout > settings.longest_timeout:
+        raise InputError(f"the timeout is more than the limit of {settings.longest_timeout:g} s")
+    return timeout or settings.timeout
+
+
 class Choices(Struct, kw_only=True):
     """How to check."""
 
@@ -46,10 +52,8 @@ class Choices(Struct, kw_only=True):
 
     def options(self, settings: Settings) -> Options:
         """The server's options with these choices, or `InputError` if it does not allow them."""
-        if self.timeout is not None and self.timeout > settings.longest_timeout:
-            raise InputError(f"the timeout is more than the limit of {settings.longest_timeout:g} s")
         chosen = {name: getattr(self, name) for name in Choices.__struct_fields__}
-        chosen |= {"timeout": self.timeout or settings.timeout, "logic": self.logic.lower()}
+        chosen |= {"timeout": _allowed(self.timeout, settings), "logic": self.logic.lower()}
         return replace(settings.options(), **chosen)
 
 
@@ -110,6 +114,48 @@ class Walk(Problem, kw_only=True):
     """Each choice is the number of an action among those that were enabled."""
 
     choices: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MAX_CHOICES)] = []
+
+
+class Question(Struct, kw_only=True):
+    """How to answer a question about formulas alone."""
+
+    engine: Annotated[str, _described("Any engine but a learner.")] = "exact"
+    timeout: Annotated[float, _described("Seconds for all of the work.", gt=0)] | None = None
+    explain: Annotated[bool, _described("As the flag `--explain`.")] = False
+    bound: Annotated[int, _described("The depth that `bmc` searches to.", ge=0, le=10**6)] | None = None
+    id: Annotated[Identity, _described("Returned with the answer.")] = None
+
+    def options(self, settings: Settings) -> Options:
+        timeout = _allowed(self.timeout, settings)
+        return replace(
+            settings.options(), engine=self.engine, timeout=timeout, explain=self.explain, bound=self.bound
+        )
+
+
+class Requirements(Question, kw_only=True):
+    """LTL formulas that are to hold together."""
+
+    requirements: Annotated[
+        list[str] | str, _described("Formulas, each perhaps as `name: formula`, or the text of a file.")
+    ]
+    format: Annotated[Literal["ltl", "pltl"], _described("That of the file.")] = "ltl"
+
+    def options(self, settings: Settings) -> Options:
+        texts = [self.requirements] if isinstance(self.requirements, str) else self.requirements
+        limits.require_at_most(sum(map(len, texts)), settings.max_formula, "characters", "requirements")
+        return super().options(settings)
+
+
+class Pair(Question, kw_only=True):
+    """Two LTL formulas to compare."""
+
+    a: str
+    b: str
+
+    def options(self, settings: Settings) -> Options:
+        for name, text in (("A", self.a), ("B", self.b)):
+            limits.require_at_most(len(text), settings.max_formula, "characters", name)
+        return super().options(settings)
 
 
 class _Key:

@@ -11,10 +11,11 @@ import msgspec
 from riata import limits
 from riata.errors import InputError, LimitReached, RiataError
 from riata.registry import LEARNERS
+from riata.requirements.answers import UNKNOWN, Comparison, Satisfiability
 from riata.results import Result
 from riata.runtime.worker import Job
 from riata.server.pool import Abandoned, Pool
-from riata.server.queries import Batch, Defaults, Identified, Problem, Selection, read
+from riata.server.queries import Batch, Defaults, Identified, Problem, Question, Selection, read
 from riata.server.settings import Settings
 
 GRACE_SECONDS = 5.0
@@ -39,6 +40,16 @@ class Session:
         job = Job(f"riata.server.tasks.{task}", (query, options, self.settings))
         seconds = (options.timeout or 0) + GRACE_SECONDS + len(query.model) / _BYTES_READ_PER_SECOND
         return self.pool.run(job, seconds, self.abandoned)
+
+    def answer(self, question: str, query: Question) -> Json:
+        """`sat`, `implies` or `equivalent`. A limit makes it unknown."""
+        options = query.options(self.settings)
+        job = Job(f"riata.server.tasks.requirements:{question}", (query, options))
+        try:
+            return dict(self.pool.run(job, (options.timeout or 0) + GRACE_SECONDS, self.abandoned))
+        except LimitReached as limit:
+            kind = Satisfiability if question == "sat" else Comparison
+            return kind(verdict=UNKNOWN, engine=query.engine, reason=str(limit)).to_dict()
 
     def check(self, query: Selection) -> Json:
         """One result. A limit makes it unknown."""

@@ -26,6 +26,7 @@ Logic = Annotated[str, typer.Option(metavar="ltl|ctl|invar", help="The logic of 
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where kernels run; auto picks by size.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit for each problem.")]
 Memory = Annotated[float, typer.Option(metavar="GIB", help="The memory that an engine may use.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="The cores to use; all if not given.")]
 States = Annotated[int | None, typer.Option(help="The number of states in a digit string; 5 if not given.")]
 Target = Annotated[str | None, typer.Option(metavar="NAME", help="The FSP process to use.")]
 Main = Annotated[str | None, typer.Option(metavar="MODULE", help="SMV: the top module, if it is not main.")]

@@ -17,9 +17,12 @@ _ABRIDGED_LINES, _ABRIDGED_CHANGES = 40, 8
 
 
 def subject_of(result: Result) -> str:
-    """The formula on one line."""
-    text = printable(" ".join(result.formula.split()))
-    return text if len(text) <= _FORMULA_WIDTH else f"{text[:_FORMULA_WIDTH]}... (length {result.length})"
+    return one_line(result.formula, f" (length {result.length})")
+
+
+def one_line(formula: str, when_cut: str = "") -> str:
+    text = printable(" ".join(formula.split()))
+    return text if len(text) <= _FORMULA_WIDTH else f"{text[:_FORMULA_WIDTH]}...{when_cut}"
 
 
 def describe(result: Result) -> list[str]:

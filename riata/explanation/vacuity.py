@@ -116,7 +116,7 @@ def _idle_parts(formula: Formula, holds: Holds, phrases: Phrases, deadline: Dead
         if node.op in (Op.XOR, Op.IFF):
             continue  # Their operands count both for and against, so neither value is the worst.
         for side, operand in enumerate(node.operands):
-            if positive and side == _condition_side(formula, number):
+            if positive and side == condition_side(formula, number):
                 continue
             occurrence = _Occurrence(above, number, side)
             counts_for = positive != (node.op is Op.NOT or (node.op is Op.IMPLIES and side == 0))
@@ -137,7 +137,7 @@ def _is_worth_trying(formula: Formula, number: int, side: int, positive: bool) -
     return node.op not in ((Op.AND,) if positive else (Op.OR, Op.IMPLIES))
 
 
-def _condition_side(formula: Formula, number: int) -> int | None:
+def condition_side(formula: Formula, number: int) -> int | None:
     """Which operand is the condition of `a -> b`, or of the same thing written `!a | b`."""
     node = formula.nodes[number]
     if node.op is Op.IMPLIES:
@@ -163,11 +163,11 @@ def _with_constant(formula: Formula, occurrence: _Occurrence | None, value: bool
 def _warning(formula: Formula, number: int, side: int, counts_for: bool, phrases: Phrases) -> str:
     node = formula.nodes[number]
     part = phrases[node.operands[side]]
-    condition_side = _condition_side(formula, number)
-    if condition_side is None or not counts_for:
+    asking = condition_side(formula, number)
+    if asking is None or not counts_for:
         worst = "false" if counts_for else "true"
         return f"vacuous truth: {part!r} never matters; the formula also holds with {worst} in its place"
-    condition = node.operands[condition_side]
+    condition = node.operands[asking]
     trigger = phrases[condition if node.op is Op.IMPLIES else formula.nodes[condition].left]
     return f"vacuous truth: {trigger!r} never occurs where it would matter, so {part!r} is never tested"
 

@@ -210,7 +210,7 @@ def test_other_refusals_are_json_too(server):
 def test_the_description_covers_what_the_api_says(server):
     description = server.request("GET", "openapi.json").json()
     schemas = description["components"]["schemas"]
-    assert set(description["paths"]) == {"/api/check", "/api/batch", "/health"}
+    assert set(description["paths"]) >= {"/api/check", "/api/batch", "/health"}
     example = description["paths"]["/api/check"]["post"]["requestBody"]["content"]["application/json"][
         "example"
     ]

@@ -36,7 +36,7 @@ def check(
         Path | None,
         typer.Option(metavar="FILE", help="Save the proof of one safety property as .aig or .aag."),
     ] = None,
-    jobs: Annotated[int | None, typer.Option(metavar="N", help="The cores to use; all if not given.")] = None,
+    jobs: flags.Jobs = None,
     logic: flags.Logic = DEFAULTS.logic,
     engine: flags.Engine = DEFAULTS.engine,
     device: flags.Device = DEFAULTS.device,

@@ -1,0 +1,1 @@
+"""Questions about LTL requirements that need no model: satisfiability, implication and equivalence."""

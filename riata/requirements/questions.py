@@ -1,0 +1,118 @@
+"""`sat`, `implies` and `equivalent`. Keywords are the fields of `riata.Options`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any
+
+from riata.errors import InputError, LimitReached
+from riata.logic.formula import Formula
+from riata.options import Options
+from riata.registry import LEARNERS
+from riata.requirements.answers import (
+    NO,
+    SATISFIABLE,
+    UNKNOWN,
+    UNSATISFIABLE,
+    YES,
+    Comparison,
+    Satisfiability,
+)
+from riata.requirements.reading import Requirement, read_requirements
+from riata.requirements.solver import Solver, negation
+from riata.results import Result
+from riata.runtime.cores import Cores, sharing
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+from riata.runtime.reading import read_in_time
+
+
+def sat(requirements: Any, **options: Any) -> Satisfiability:
+    """Can these LTL requirements all hold? The answer has a witness, or else a minimal conflict.
+
+    They are a `.ltl`, `.txt` or `.pltl` file, a formula, a mapping from names to formulas, or a list of
+    formulas, each perhaps as `name: formula`. One item of a list may be a `Path`.
+    """
+    return satisfiability(requirements, Options(**options))
+
+
+def implies(a: str | Formula, b: str | Formula, **options: Any) -> Comparison:
+    """Is `b` true on every run on which `a` is? If not, the answer has a run that shows it."""
+    return comparison(a, b, False, Options(**options))
+
+
+def equivalent(a: str | Formula, b: str | Formula, **options: Any) -> Comparison:
+    """Are `a` and `b` true on the same runs? If not, the answer has a run that tells them apart."""
+    return comparison(a, b, True, Options(**options))
+
+
+def satisfiability(requirements: Any, options: Options) -> Satisfiability:
+    answer = Satisfiability(verdict=UNKNOWN, engine=options.engine)
+    try:
+        with _solving(requirements, options) as (members, warnings, solver):
+            texts = {member.name: member.text for member in members}
+            answer = replace(answer, requirements=texts, warnings=warnings)
+            result = solver.decide(members)
+            verdict = UNSATISFIABLE if result.holds else SATISFIABLE
+            answer = replace(answer, verdict=verdict, **_found(result, solver))
+            if result.holds:
+                shrink = resolve("riata.requirements.conflicts:minimal_conflict")
+                conflict, doubt = shrink(solver, members)
+                reason = doubt and f"the conflict is proved, but may not be minimal: {doubt}"
+                names = [member.name for member in conflict]
+                answer = replace(answer, conflict=names, minimal=not doubt, reason=reason)
+            elif options.explain:
+                answer = resolve("riata.requirements.explaining:explained_set")(solver, members, answer)
+    except LimitReached as limit:
+        answer = replace(answer, reason=str(limit))
+    return answer
+
+
+def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Options) -> Comparison:
+    answer = Comparison(verdict=UNKNOWN, engine=options.engine)
+
+    def tell_apart(pair: Sequence[Requirement], seconds: float) -> bool:
+        nonlocal answer
+        result = solver.decide([pair[0], negation(pair[1])], seconds)
+        answer = replace(answer, **_found(result, solver))
+        if not result.holds:
+            answer = replace(answer, verdict=NO, satisfied=pair[0].label)
+        return not result.holds
+
+    try:
+        with _solving({"A": a, "B": b}, options) as (pair, warnings, solver):
+            answer = replace(answer, warnings=warnings)
+            solver.in_rounds([pair, pair[::-1]] if both_ways else [pair], tell_apart)
+            answer = replace(answer, verdict=NO if answer.witness else YES)
+            if options.explain:
+                answer = resolve("riata.requirements.explaining:explained_comparison")(solver, *pair, answer)
+    except LimitReached as limit:
+        answer = replace(answer, reason=str(limit))
+    return answer
+
+
+@contextmanager
+def _solving(given: Any, options: Options) -> Iterator[tuple[list[Requirement], list[str], Solver]]:
+    """Read the formulas, and put the time limit and the share of cores in force."""
+    if options.engine in LEARNERS:
+        raise InputError(
+            f"the learner {options.engine} needs a model; these questions take exact engines only"
+        )
+    if options.logic != "ltl":
+        raise InputError(f"requirements are LTL formulas, so the logic cannot be {options.logic}")
+    (members, warnings), spent = read_in_time(lambda: read_requirements(given), options.timeout)
+    deadline = Deadline(options.timeout, options.progress, spent=spent)
+    engine = "exact" if options.engine == "auto" else options.engine
+    with sharing(Cores(options.jobs)), deadline.enforced():
+        yield members, warnings, Solver(replace(options, engine=engine, explain=False), deadline)
+
+
+def _found(result: Result, solver: Solver) -> dict[str, Any]:
+    return {
+        "witness": result.counterexample,
+        "engine": result.engine,
+        "stage": result.stage,
+        "seconds": solver.deadline.elapsed,
+    }
