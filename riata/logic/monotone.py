@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 FALSE, TRUE = 0, 1
-_ENTRIES_BETWEEN_REPORTS = 4096
+ENTRIES_BETWEEN_REPORTS = 4096
 
 
 Test = tuple[int, int, int, int]
@@ -90,5 +90,5 @@ class MonotoneFunctions:
 
     def _grow(self) -> None:
         self._entries += 1
-        if self._entries % _ENTRIES_BETWEEN_REPORTS == 0:
+        if self._entries % ENTRIES_BETWEEN_REPORTS == 0:
             self._on_growth(self._entries)

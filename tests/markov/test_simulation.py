@@ -91,7 +91,7 @@ def test_a_full_monitor_changes_no_result(monkeypatch):
     formula = "G<=20 (h & X h -> F<=3 t)"
     expected = estimate(COIN, formula, 30, runs=20_000, seed=1).violations
     monkeypatch.setattr(monitor, "_DIAGRAM_ENTRY_BYTES", 10**12)
-    monkeypatch.setattr("riata.logic.monotone._ENTRIES_BETWEEN_REPORTS", 200)
+    monkeypatch.setattr("riata.logic.monotone.ENTRIES_BETWEEN_REPORTS", 200)
     assert estimate(COIN, formula, 30, runs=20_000, seed=1).violations == expected
 
 

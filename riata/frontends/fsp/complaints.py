@@ -16,7 +16,8 @@ _NO_SET = "is not a set declared above, and an action starts with a small letter
 _CONNECTIVES = ("->", "<->", "&&", "||", "U", "W")
 _AFTER_ACTION = ("->", ".", "[", ":", ",", "}", "/", ">", ")")
 _OPENERS = {"(": ")", "[": "]", "{": "}"}
-_MTSA_WORDS = ("ltl_property", "controller", "controllerSpec", "def", "include", "component", "abstract")
+_MTSA_WORDS = ("controller", "controllerSpec", "def", "include", "component", "abstract")
+_BEFORE_FORMULA = ("ASSERT", "CONSTRAINT", "LTL_PROPERTY")
 _KINDS = {
     "UPPER": "a capitalised name",
     "LOWER": "an action",
@@ -52,14 +53,15 @@ def describe_token(
     if token.type == END and unclosed:
         return unclosed[-1], f"this {unclosed[-1].value!r} is never closed"
     if token.value in _MTSA_WORDS and not unclosed:
-        cure = "; write assert in its place" if token.value == "ltl_property" else ""
-        return token, f"{token.value} belongs to another dialect of FSP than that of LTSA 3.0{cure}"
+        return token, f"{token.value} belongs to another dialect of FSP than that of LTSA 3.0"
     is_keyword = token.value.isalpha() and token.type in spellings
     if is_keyword and "LOWER" in awaited and tokens[number + 1].value in _AFTER_ACTION:
         return token, f"{token.value!r} is a reserved word, so it cannot name an action or a variable"
     if token.type == "NUMBER" and read and read[-1].value == ".":
         return token, f"write an index in square brackets, as [{token.value}], in place of .{token.value}"
-    describe = _about_formula if start == "formula" or _last_definition(read) == "assert" else _about_process
+    keyword = _last_definition(read)
+    is_formula = start == "formula" or (keyword is not None and keyword.type in _BEFORE_FORMULA)
+    describe = _about_formula if is_formula else _about_process
     if read and (complaint := describe(read, token, awaited, bool(unclosed))):
         return complaint
     return token, f"expected {_listing(awaited, spellings)}, but found {_shown(token)}"
@@ -68,7 +70,7 @@ def describe_token(
 def _about_formula(
     read: Sequence[Token], token: Token, awaited: Collection[str], in_brackets: bool
 ) -> Complaint | None:
-    before, at_top = read[-1], not in_brackets and any(earlier.type == "ASSERT" for earlier in read)
+    before, at_top = read[-1], not in_brackets and any(earlier.type in _BEFORE_FORMULA for earlier in read)
     if token.value in _CONNECTIVES and "NEXT" not in awaited and not at_top:
         return token, "U, W, -> and <-> do not chain; put one of them in brackets"
     for culprit in (token, before):

@@ -64,6 +64,22 @@ class Declarations:
         found = self._declared.get((kind, name))
         return found if isinstance(found, kind) else None
 
+    def composed(self) -> set[str]:
+        """The names that stand in the body of any composite."""
+        names = set()
+        pending: list[syntax.Body | syntax.Call | None] = [found.body for found in self.all(syntax.Composite)]
+        while pending:
+            match pending.pop():
+                case syntax.Call(name=name):
+                    names.add(name.text)
+                case syntax.Group(members=members):
+                    pending += members if isinstance(members, list) else [members]
+                case syntax.Replication(body=body):
+                    pending.append(body)
+                case syntax.ConditionalBody(then=then, otherwise=otherwise):
+                    pending += [then, otherwise]
+        return names
+
     def bind(self, definition: syntax.Parameterised, call: syntax.Call, scope: Scope) -> Scope:
         """The values of a definition's parameters in a call that is made from `scope`."""
         defaults = self._defaults[type(definition), definition.name.text]

@@ -6,22 +6,26 @@ listed on their own. One with priority, hiding or a reduction is composed first.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import get_args
 
 from riata.errors import LimitReached
 from riata.frontends.fsp import limits, syntax
 from riata.frontends.fsp.composites import Component, Composite, joint_alphabet
 from riata.frontends.fsp.declarations import Declarations
 from riata.frontends.fsp.evaluation import Scope, did_you_mean
+from riata.frontends.fsp.formulas import monitored
+from riata.frontends.fsp.monitors import monitor_process
 from riata.frontends.fsp.primitives import Unfolding
 from riata.frontends.fsp.syntax import Word
+from riata.models.networks.fluents import Fluent
 from riata.models.networks.lts import TAU_NAME, Lts, Renaming, by_prefix, matching
 from riata.models.notices import listing
 from riata.options import Options
 from riata.runtime.deadline import in_force
 
-Definition = syntax.Process | syntax.Composite
+Definition = syntax.Process | syntax.Composite | syntax.Monitor
 Unit = list[Component]
 """The components of one named process. A relabelling cannot make them synchronise with one another."""
 
@@ -34,8 +38,8 @@ _REDUCTIONS = {
 
 
 class Elaborator:
-    def __init__(self, declarations: Declarations) -> None:
-        self._declarations = declarations
+    def __init__(self, declarations: Declarations, fluents: Mapping[str, Fluent]) -> None:
+        self._declarations, self._fluents = declarations, fluents
         self._evaluator = declarations.evaluator
         self._units: dict[tuple[object, ...], Unit] = {}
         self._deadline = in_force().within(limits.SEQUENTIAL_SECONDS)
@@ -44,6 +48,8 @@ class Elaborator:
 
     def target(self, definition: Definition, call: syntax.Call) -> Composite:
         """The process to check. Its hiding and reductions are kept apart, so that checks see past them."""
+        if isinstance(definition, syntax.Monitor):
+            return Composite(self._unit(call, {}))
         parameters = self._declarations.bind(definition, call, {})
         with self._declarations.using(definition, parameters, definition.name):
             if isinstance(definition, syntax.Composite):
@@ -61,6 +67,8 @@ class Elaborator:
             with self._declarations.using(definition, parameters, call.name):
                 if isinstance(definition, syntax.Process):
                     self._units[key] = [self._primitive(definition, parameters)]
+                elif isinstance(definition, syntax.Monitor):
+                    self._units[key] = [self._monitor(definition, parameters)]
                 elif definition.modifiers or definition.priority or definition.hiding:
                     composite = self._composite(definition, parameters)
                     self._units[key] = [Component.of(_title(definition, parameters), composite)]
@@ -72,13 +80,16 @@ class Elaborator:
         find = self._declarations.find
         if found := find(syntax.Process, name.text) or find(syntax.Composite, name.text):
             return found
-        if foreign := find(syntax.Foreign, name.text):
-            raise name.error(f"{name.text} is made by {foreign.keyword}, which Riata does not support")
+        if monitor := find(syntax.Monitor, name.text):
+            return monitor
+        if find(syntax.Imported, name.text):
+            raise name.error(f"{name.text} is made by import, which Riata does not support")
         if find(syntax.Assertion, name.text):
             raise name.error(
-                f"{name.text} is an assert, which is checked on a process and is not part of one"
+                f"{name.text} is an assert, which is checked on a process and is not part of one;"
+                " a constraint or an ltl_property can be"
             )
-        hint = did_you_mean(name.text, self._declarations.names(syntax.Process, syntax.Composite))
+        hint = did_you_mean(name.text, self._declarations.names(*get_args(Definition)))
         raise name.error(f"no process is called {name.text}{hint}")
 
     def _primitive(self, process: syntax.Process, parameters: Scope) -> Component:
@@ -98,6 +109,12 @@ class Elaborator:
         reductions = [word for word in ("minimal", "deterministic") if word in process.modifiers]
         component = Component.of(title, system)
         return Component.of(title, Composite([component], reductions=reductions)) if reductions else component
+
+    def _monitor(self, monitor: syntax.Monitor, parameters: Scope) -> Component:
+        assertion, alphabet = monitored(monitor, parameters, self._declarations, self._fluents)
+        system = monitor_process(monitor, assertion, alphabet, self._evaluator)
+        title = _title(monitor, parameters)
+        return Component.of(title, Composite([Component.of(title, system)], reductions=["minimal"]))
 
     def _sequential(self, call: syntax.Call, scope: Scope) -> Lts:
         unit = self._unit(call, scope)

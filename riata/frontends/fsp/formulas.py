@@ -11,6 +11,8 @@ from riata.frontends.fsp.evaluation import Scope, did_you_mean
 from riata.frontends.fsp.limits import FORMULA_NODE_COST
 from riata.frontends.fsp.syntax import Word
 from riata.logic.formula import FormulaBuilder, Op
+from riata.logic.polarity import is_safety
+from riata.logic.projection import projected
 from riata.models.networks.fluents import Fluent
 from riata.models.networks.properties import Assertion, Meaning
 from riata.models.notices import listing
@@ -24,8 +26,15 @@ _OTHER_SPELLINGS = {"G": "[]", "F": "<>", "True": "rigid(1)", "False": "rigid(0)
 
 
 def declared_assertions(declarations: Declarations, fluents: Mapping[str, Fluent]) -> list[Assertion]:
-    found = []
-    for declared in declarations.all(syntax.Assertion):
+    """The asserts, and each `ltl_property` that no composite uses, since nothing else would check it."""
+    found, composed = [], declarations.composed()
+    written: list[syntax.Assertion | syntax.Monitor] = [*declarations.all(syntax.Assertion)]
+    written += [
+        monitor
+        for monitor in declarations.all(syntax.Monitor)
+        if monitor.keyword == "ltl_property" and monitor.name.text not in composed
+    ]
+    for declared in sorted(written, key=lambda each: each.name.offset):
         expansion = _Expansion(declarations, fluents)
         root = expansion.called(declared, syntax.Call(declared.name, []), {})
         found.append(expansion.finish(root, declared.formula, declared.text, declared.name.text))
@@ -38,6 +47,19 @@ def given_assertion(
     """A formula from outside the file, which may name the file's fluents and asserts."""
     expansion = _Expansion(declarations, fluents)
     return expansion.finish(expansion.node(formula, {}), formula, text, None)
+
+
+def monitored(
+    monitor: syntax.Monitor, parameters: Scope, declarations: Declarations, fluents: Mapping[str, Fluent]
+) -> tuple[Assertion, list[str]]:
+    """The formula of a `constraint` or an `ltl_property`, and the alphabet on whose actions it is read."""
+    expansion = _Expansion(declarations, fluents)
+    root = expansion.node(monitor.formula, parameters)
+    assertion = expansion.finish(root, monitor.formula, monitor.text, monitor.name.text)
+    extension = declarations.evaluator.actions(monitor.extension, parameters) if monitor.extension else []
+    if not (alphabet := sorted(assertion.mentioned.union(extension))):
+        raise monitor.name.error(f"the {monitor.keyword} {monitor.name.text} names no action and no fluent")
+    return assertion, alphabet
 
 
 class _Expansion:
@@ -78,13 +100,25 @@ class _Expansion:
                 return self._named(formula, scope)
         return self._actions(_filled(evaluator.actions(formula, scope), formula))
 
-    def called(self, declared: syntax.Assertion, call: syntax.Call, scope: Scope) -> int:
+    def called(self, declared: syntax.Assertion | syntax.Monitor, call: syntax.Call, scope: Scope) -> int:
         parameters = self._declarations.bind(declared, call, scope)
-        key = declared.name.text, *parameters.values()
+        key = type(declared), declared.name.text, *parameters.values()
         if key not in self._calls:
             with self._declarations.using(declared, parameters, call.name):
-                self._calls[key] = self.node(declared.formula, parameters)
+                if isinstance(declared, syntax.Monitor):
+                    self._calls[key] = self._monitor(declared, parameters)
+                else:
+                    self._calls[key] = self.node(declared.formula, parameters)
         return self._calls[key]
+
+    def _monitor(self, monitor: syntax.Monitor, parameters: Scope) -> int:
+        """A safety formula is read as its process would read it, which sees only its own alphabet."""
+        assertion, alphabet = monitored(monitor, parameters, self._declarations, self._fluents)
+        self._evaluator.spend(FORMULA_NODE_COST * assertion.formula.length, monitor.name)
+        self._meanings |= assertion.meanings
+        if not is_safety(assertion.formula):
+            return self._builder.include(assertion.formula)
+        return projected(assertion.formula, self._actions(alphabet), self._builder)
 
     def _named(self, call: syntax.Call, scope: Scope) -> int:
         name = call.name.text
@@ -94,6 +128,8 @@ class _Expansion:
             return self.called(declared, call, scope)
         if name in self._evaluator.sets and not call.arguments:
             return self._actions(self._evaluator.sets[name])
+        if monitor := self._declarations.find(syntax.Monitor, name):
+            return self.called(monitor, call, scope)
         raise call.name.error(self._no_such(name))
 
     def _fluent(self, instance: str, place: Word) -> int:
@@ -113,7 +149,9 @@ class _Expansion:
         family = name.partition(".")[0]
         if kin := [fluent for fluent in self._fluents if fluent.partition(".")[0] == family]:
             return f"there is no fluent {name}; that name has {listing(kin, len(kin))}"
-        hint = did_you_mean(name, [*self._fluents, *self._declarations.names(syntax.Assertion)])
+        hint = did_you_mean(
+            name, [*self._fluents, *self._declarations.names(syntax.Assertion, syntax.Monitor)]
+        )
         return f"no fluent or assert is called {name}{hint}"
 
 

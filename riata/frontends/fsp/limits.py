@@ -13,7 +13,11 @@ LABEL_CHARACTERS = 100
 """A longer label counts towards that once more for each so many characters."""
 FORMULA_NODE_COST = 10
 """What each operator and atom of an unfolded formula counts towards that."""
+MONITOR_STEP_COST = 4
+"""What a transition of a `constraint` or an `ltl_property` counts towards that, before it is minimised."""
 PROCESSES = 10_000
 """In one composition."""
 SEQUENTIAL_SECONDS = 60
 """For working out the composite or minimal processes that are parts of sequential compositions."""
+MONITOR_SECONDS, MONITOR_BYTES = 10, 2**30
+"""For showing that a `constraint` or an `ltl_property` with `<>` or `U` is a safety formula."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from riata.errors import InputError
 from riata.frontends.fsp import syntax
@@ -10,8 +10,9 @@ from riata.frontends.fsp.composites import Composite
 from riata.frontends.fsp.declarations import Declarations, refusing_depth
 from riata.frontends.fsp.formulas import declared_assertions, given_assertion
 from riata.frontends.fsp.parser import parse
-from riata.frontends.fsp.properties import declared_fluents, declared_progress
+from riata.frontends.fsp.properties import declared_progress
 from riata.models.model import Property
+from riata.models.networks.fluents import Fluent
 from riata.models.networks.lts import Lts
 from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Network
@@ -27,18 +28,17 @@ class FspModel(NetworkModel):
     def __init__(
         self,
         declarations: Declarations,
+        fluents: Mapping[str, Fluent],
         target: str,
         composite: Composite,
         undefined: Sequence[str],
         notices: Sequence[str],
     ) -> None:
-        super().__init__(
-            declared_fluents(declarations), undefined, bool(composite.hidden or composite.reductions)
-        )
+        super().__init__(fluents, undefined, bool(composite.hidden or composite.reductions))
         self.target = target
-        self.targets = declarations.names(syntax.Process, syntax.Composite)
+        self.targets = declarations.names(syntax.Process, syntax.Composite, syntax.Monitor)
         """The name of every process and composite, in the file's order."""
-        self._written = [*declared_progress(declarations), *declared_assertions(declarations, self.fluents)]
+        self._written = [*declared_progress(declarations), *declared_assertions(declarations, fluents)]
         self._declarations, self._composite, self._notices = declarations, composite, notices
 
     def properties(self, options: Options) -> Sequence[Property]:

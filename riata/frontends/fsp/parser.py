@@ -25,7 +25,8 @@ from riata.limits import require_at_most
 from riata.runtime.deadline import clock
 
 _TEMPORAL_LETTERS = {"X": "NEXT", "U": "UNTIL", "W": "WEAK_UNTIL"}
-_ANIMATION_WORDS = ("ACTIONS", "CONTROLS", "TARGET")
+_UNRESERVED = ("ACTIONS", "CONTROLS", "TARGET", "LTL_PROPERTY")
+"""Keywords that may also name actions."""
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -70,7 +71,7 @@ class _Context:
     def kind(self, token: Token, following: Token) -> str:
         if token.type in self._declared:
             self._declared[token.type].add(following.value)
-        if token.type in _ANIMATION_WORDS and not self._takes(token.type):
+        if token.type in _UNRESERVED and not self._takes(token.type):
             return "LOWER"
         if token.type != "UPPER":
             return token.type

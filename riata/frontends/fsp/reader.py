@@ -8,6 +8,7 @@ from riata.frontends.fsp.declarations import Declarations, refusing_depth
 from riata.frontends.fsp.elaboration import Definition, Elaborator
 from riata.frontends.fsp.model import FspModel
 from riata.frontends.fsp.parser import has_open_comment, parse
+from riata.frontends.fsp.properties import declared_fluents
 from riata.models.model import Reading
 from riata.models.notices import listing, nearest
 
@@ -22,20 +23,21 @@ def read(text: str, reading: Reading) -> FspModel:
 def _read(source: syntax.Source, reading: Reading) -> FspModel:
     declarations = Declarations(parse(source, "specification"))
     definition, call = _target(declarations, reading.target)
-    elaborator = Elaborator(declarations)
+    fluents = declared_fluents(declarations)
+    elaborator = Elaborator(declarations, fluents)
     composite = elaborator.target(definition, call)
     empty = declarations.evaluator.empty_labels.values()
     notices = [f"a range or set on line {place.line} is empty" for place in list(empty)[:1]]
     if has_open_comment(source.text):
         notices.append("the last /* comment is never closed, so it hides the rest of the file")
-    return FspModel(
-        declarations, reading.target or call.name.text, composite, list(elaborator.undefined), notices
-    )
+    target = reading.target or call.name.text
+    return FspModel(declarations, fluents, target, composite, list(elaborator.undefined), notices)
 
 
 def _target(declarations: Declarations, wanted: str | None) -> tuple[Definition, syntax.Call]:
     """The process that is asked for, or else the last composite, or else the last process."""
-    definitions: list[Definition] = [*declarations.all(syntax.Process), *declarations.all(syntax.Composite)]
+    definitions: list[Definition] = [*declarations.all(syntax.Monitor), *declarations.all(syntax.Process)]
+    definitions += declarations.all(syntax.Composite)
     if not definitions:
         raise InputError("the model defines no process")
     if wanted is None:

@@ -292,10 +292,8 @@ class Composite(Parameterised):
 
 
 @dataclass(slots=True)
-class Foreign(Declaration):
-    """A process made by `import` or `constraint`, which Riata refuses where it is used."""
-
-    keyword: str
+class Imported(Declaration):
+    """A process from another file, which Riata refuses where it is used."""
 
 
 @dataclass(slots=True)
@@ -317,3 +315,14 @@ class Fluent(Declaration):
 class Assertion(Parameterised):
     formula: Temporal
     text: str
+
+
+@dataclass(slots=True)
+class Monitor(Parameterised):
+    """A process that a formula defines."""
+
+    keyword: str
+    """`constraint` or `ltl_property`."""
+    formula: Temporal
+    text: str
+    extension: Label | None

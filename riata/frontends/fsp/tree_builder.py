@@ -79,7 +79,7 @@ class TreeBuilder(Transformer_NonRecursive):
     binding = _node(lambda variable, domain: Part(domain, variable.text))
     range = _node(lambda name, low, high: syntax.Range(name, syntax.Interval(low, high)))
     call = _node(lambda name, *arguments: syntax.Call(name, list(arguments)))
-    foreign = _node(lambda keyword, name, *_: syntax.Foreign(name, keyword.text))
+    imported = _node(lambda name, _: syntax.Imported(name))
     priority = hiding = _node(lambda operator, prefixes: syntax.Selection(operator.text, prefixes))
     modifiers = _node(lambda *words: frozenset(word.text for word in words))
     ignored = _node(lambda *_: None)
@@ -87,6 +87,10 @@ class TreeBuilder(Transformer_NonRecursive):
     branch = _node(lambda guard, *rest: syntax.Branch(guard, list(rest[:-1]), rest[-1]))
     reference = _node(lambda *parts: syntax.Reference(list(parts[:-2]), *parts[-2:]))
     assertion = _node(lambda name, parameters, written, *_: syntax.Assertion(name, parameters, *written))
+
+    def monitor(self, children: list[Any]) -> syntax.Monitor:
+        keyword, name, parameters, (formula, text), extension = children
+        return syntax.Monitor(name, parameters, keyword.text, formula, text, extension)
 
     def process(self, children: list[Any]) -> syntax.Process:
         modifiers, name, parameters, behaviour, others, *operators = children
