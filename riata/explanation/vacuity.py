@@ -21,9 +21,11 @@ from riata.errors import LimitReached
 from riata.explanation.phrases import Phrases
 from riata.logic.formula import Formula, FormulaBuilder, Node, Op
 from riata.logic.polarity import polarities
+from riata.logic.projection import projected
 from riata.models.circuits import CircuitModel, CircuitProperty
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
+from riata.models.networks.properties import Assertion
 from riata.models.systems import SystemProperty
 from riata.options import Options
 from riata.portfolio import checking
@@ -61,11 +63,12 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
             )
             return found
         holds = partial(_holds, model, prop, exact, deadline)
-        for warning in _idle_parts(prop.formula, holds, Phrases(prop.formula, model.kind), deadline):
+        written = prop.projection[0] if isinstance(prop, Assertion) and prop.projection else prop.formula
+        for warning in _idle_parts(written, holds, Phrases(written, model.kind), deadline):
             found.append(warning)
             if len(found) == MAX_WARNINGS:
                 break
-        if not found and prop.logic != "CTL" and _is_valid(prop.formula, exact, deadline):
+        if not found and prop.logic != "CTL" and _is_valid(written, exact, deadline):
             found.append("vacuous truth: the formula holds on every model, so it says nothing about this one")
     except (LimitReached, MemoryError) as limit:
         if not found:
@@ -74,6 +77,8 @@ def vacuity_warnings(model: Model, prop: Property, options: Options, deadline: D
 
 
 def _holds(model: Model, prop: Property, options: Options, deadline: Deadline, formula: Formula) -> bool:
+    if isinstance(prop, Assertion) and prop.projection:
+        formula = projected(formula, prop.projection[1])
     return checking.holds(model, replace(prop, formula=formula), options, deadline)
 
 

@@ -10,12 +10,13 @@ from riata.logic.formula import Formula, FormulaBuilder, Op, temporal_nodes
 from riata.logic.polarity import Signed, polarities, signed_operands
 
 
-def projected(formula: Formula, visible: int, builder: FormulaBuilder) -> int:
-    """A node that says: the positions at which node `visible` is true, taken alone, satisfy the formula.
+def projected(formula: Formula, atom: str) -> Formula:
+    """The claim that the positions at which the atom is true, taken alone, satisfy the formula.
 
     The formula is safety by its form, and has only connectives other than `xor`, and X, F, G, U and W.
     """
-    add, copies, temporal = builder.add, builder.copies(formula), temporal_nodes(formula)
+    builder, temporal = FormulaBuilder(), temporal_nodes(formula)
+    add, copies, visible = builder.add, builder.copies(formula), builder.atom(atom)
 
     def at_first_visible(node: int, positive: bool) -> int:
         return add(Op.WEAK_UNTIL if positive else Op.UNTIL, add(Op.NOT, visible), add(Op.AND, visible, node))
@@ -40,4 +41,4 @@ def projected(formula: Formula, visible: int, builder: FormulaBuilder) -> int:
         else:
             result = add(node.op, *operands)
         made[number, positive] = result
-    return at_first_visible(made[formula.root, True], True)
+    return builder.build(at_first_visible(made[formula.root, True], True))

@@ -69,6 +69,13 @@ def test_an_ltl_property_that_no_composite_uses_is_checked_on_the_target():
     assert verdict(text, "KIND") == "violated"
 
 
+def test_vacuity_speaks_of_an_ltl_property_as_it_was_written():
+    text = DESK + "ltl_property A = [](deny -> X !grant) + {ask} ltl_property B = [](stop -> X ask)"
+    found = results(text, explain=True)
+    assert not found["A"].warnings
+    assert "'stop' never occurs where it would matter, so 'X ask' is" in found["B"].warnings[-1]
+
+
 def test_the_words_stay_free_as_names():
     text = "P = (ltl_property -> x.ltl_property -> P). assert A = []<>ltl_property\nltl_property B = []!b"
     assert alphabet(text) == {"ltl_property", "x.ltl_property"}
@@ -116,9 +123,8 @@ def process_of(text):
 
 def allows(process, run, state=0):
     for action in run:
-        if (state := process[state].get(action)) is None:
-            return False
-    return True
+        state = None if state is None else process[state].get(action)
+    return state is not None
 
 
 def test_a_constraint_allows_just_the_runs_of_its_formula():

@@ -10,7 +10,7 @@ from riata.frontends.fsp.declarations import Declarations
 from riata.frontends.fsp.evaluation import Scope, did_you_mean
 from riata.frontends.fsp.limits import FORMULA_NODE_COST
 from riata.frontends.fsp.syntax import Word
-from riata.logic.formula import FormulaBuilder, Op
+from riata.logic.formula import Formula, FormulaBuilder, Op
 from riata.logic.polarity import is_safety
 from riata.logic.projection import projected
 from riata.models.networks.fluents import Fluent
@@ -68,13 +68,19 @@ class _Expansion:
         self._builder = FormulaBuilder()
         self._meanings: dict[str, Meaning] = {}
         self._calls: dict[tuple[object, ...], int] = {}
+        self._projections: dict[int, tuple[Formula, str]] = {}
 
     def finish(self, root: int, written: syntax.Temporal, text: str, name: str | None) -> Assertion:
         formula = self._builder.build(root)
         meanings = {atom: self._meanings[atom] for atom in formula.atoms}
-        length = _length(written)
         return Assertion(
-            name=name, text=text, logic="FLTL", length=length, formula=formula, meanings=meanings
+            name=name,
+            text=text,
+            logic="FLTL",
+            length=_length(written),
+            formula=formula,
+            meanings=meanings,
+            projection=self._projections.get(root),
         )
 
     def node(self, formula: syntax.Temporal, scope: Scope) -> int:
@@ -118,7 +124,10 @@ class _Expansion:
         self._meanings |= assertion.meanings
         if not is_safety(assertion.formula):
             return self._builder.include(assertion.formula)
-        return projected(assertion.formula, self._actions(alphabet), self._builder)
+        atom = self._action_atom(alphabet)
+        root = self._builder.include(projected(assertion.formula, atom))
+        self._projections[root] = assertion.formula, atom
+        return root
 
     def _named(self, call: syntax.Call, scope: Scope) -> int:
         name = call.name.text
@@ -139,9 +148,12 @@ class _Expansion:
         return self._builder.atom(instance)
 
     def _actions(self, actions: list[str]) -> int:
+        return self._builder.atom(self._action_atom(actions))
+
+    def _action_atom(self, actions: list[str]) -> str:
         atom = actions[0] if len(actions) == 1 else f"{{{', '.join(sorted(actions))}}}"
         self._meanings[atom] = frozenset(actions)
-        return self._builder.atom(atom)
+        return atom
 
     def _no_such(self, name: str) -> str:
         if name in _OTHER_SPELLINGS:

@@ -25,6 +25,8 @@ class Assertion(Property):
     formula: Formula
     meanings: Mapping[str, Meaning]
     """Of the formula's atoms."""
+    projection: tuple[Formula, str] | None = None
+    """If `formula` is `projected` from the one that was written: that one, and the atom of its alphabet."""
 
     @property
     def mentioned(self) -> frozenset[str]:
