@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -94,6 +95,20 @@ def run_limited(
         finally:
             process.kill()
     return seconds, None
+
+
+def race(*runs: Callable[[threading.Event], bool | None]) -> list[bool]:
+    """The verdicts of runs side by side, earliest first. The first sets the event, which ends the others."""
+    answered, verdicts = threading.Event(), []
+
+    def take(run: Callable[[threading.Event], bool | None]) -> None:
+        if (verdict := run(answered)) is not None:
+            verdicts.append(verdict)
+            answered.set()
+
+    with ThreadPoolExecutor(len(runs)) as pool:
+        list(pool.map(take, runs))
+    return verdicts
 
 
 def best_run(command: Sequence[object], cwd: Path | None = None, repeats: int = 3) -> Run:

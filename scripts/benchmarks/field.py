@@ -17,6 +17,7 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from scripts import satisfiability
 from scripts.contests import Attempt, Attempts, Problem, Results, Tool, measure, sample
 from scripts.measuring import CORPUS, RIATA, ROOT, machine, print_row, run_limited
 from scripts.peers import abc, nusmv
@@ -31,14 +32,15 @@ class Corpus(NamedTuple):
     """Given the corpus's folder, and one for files that it generates."""
     seconds: float
     ours: Mapping[str, Tool]
-    peer: str | None = None
-    settings: Mapping[str, Tool] = {}
-    """Of the peer."""
+    peers: Mapping[str, Mapping[str, Tool]] = {}
+    """The settings of each. One that is not installed has none."""
     takes_better: bool = False
-    """The peer is also credited with the better of its settings on each problem."""
+    """A peer is also credited with the better of its settings on each problem."""
     lists_files: bool = False
     plot: str | None = None
     """The file in docs/images. It is drawn only when all of its parts run in full."""
+    report: Callable[[Path, list[Problem], Attempts, float], None] | None = None
+    """In place of the usual tables. It is also given the corpus's folder and the time limit."""
 
 
 def riata(problem: Problem, seconds: float, flags: tuple[str, ...] = ()) -> Attempt:
@@ -106,7 +108,7 @@ _ABC = {
     "on two cores": Tool(partial(_abc, abc.check_on_two_cores)),
 }
 _SMV = partial(
-    Corpus, peer="NuSMV", settings=_NUSMV if nusmv.available() else {}, takes_better=True, plot="field.png"
+    Corpus, peers={"NuSMV": _NUSMV if nusmv.available() else {}}, takes_better=True, plot="field.png"
 )
 CORPORA = {
     "smv-hard": _SMV(
@@ -117,14 +119,21 @@ CORPORA = {
         partial(_files, "circuits/hwmcc*/*.aig"),
         10,
         {**_RIATA, _ONE_JOB[0]: Tool(_ONE_JOB[1], on_one_core=True)},
-        "ABC",
-        _ABC if abc.available() else {},
+        {"ABC": _ABC if abc.available() else {}},
         plot="circuits.png",
     ),
     "btor2": Corpus(_twins, 10, _RIATA),
     "btor2-arrays": Corpus(partial(_files, "circuits/btor2-arrays/*.btor*"), 10, _RIATA, lists_files=True),
     "liveness": Corpus(_justice_properties, 20, _RIATA, lists_files=True),
     "mesi": Corpus(_mesi, 30, _RIATA, lists_files=True),
+    "requirements": Corpus(
+        satisfiability.problems,
+        10,
+        satisfiability.OURS,
+        satisfiability.PEERS,
+        plot="requirements.png",
+        report=satisfiability.report,
+    ),
 }
 
 
@@ -154,14 +163,19 @@ def run_parts(
         with tempfile.TemporaryDirectory() as scratch:
             problems = sample(corpus.problems(Path(CORPUS), Path(scratch)), size)
             attempts = measured[part] = measure(part, problems, tools, corpus.seconds, results)
-        settings = [each for name, each in attempts.items() if name not in corpus.ours]
-        if corpus.takes_better and settings:
-            attempts[f"{corpus.peer}, the better"] = {
-                name: min((each[name] for each in settings), key=lambda a: (a.verdicts is None, a.seconds))
-                for name in settings[0]
-            }
-        missing = f" {corpus.peer} was not found." if corpus.peer and not corpus.settings else ""
+        for peer in corpus.peers if corpus.takes_better else ():
+            if settings := [each for name, each in attempts.items() if name.startswith(f"{peer} ")]:
+                attempts[f"{peer}, the better"] = {
+                    name: min(
+                        (each[name] for each in settings), key=lambda a: (a.verdicts is None, a.seconds)
+                    )
+                    for name in settings[0]
+                }
+        missing = "".join(f" {peer} was not found." for peer, found in corpus.peers.items() if not found)
         print(f"`{part}`: {len(problems)} problems, {corpus.seconds:g} s each.{missing}", end=" ")
+        if corpus.report:
+            corpus.report(Path(CORPUS), problems, attempts, corpus.seconds)
+            continue
         print(
             f"{sum(map(results.is_confirmed, problems))} have verdicts from two sources, and none differ.\n"
         )
@@ -172,7 +186,8 @@ def run_parts(
 
 
 def _tools(corpus: Corpus) -> dict[str, Tool]:
-    return {**corpus.ours, **{f"{corpus.peer} {name}": tool for name, tool in corpus.settings.items()}}
+    theirs = {f"{peer} {name}": tool for peer, found in corpus.peers.items() for name, tool in found.items()}
+    return {**corpus.ours, **theirs}
 
 
 def _plain(tool: str) -> str:

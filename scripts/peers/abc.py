@@ -5,11 +5,11 @@ import shutil
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from scripts.measuring import run_limited
+from scripts.measuring import race, run_limited
 
 PROGRAM = shutil.which("berkeley-abc") or shutil.which("abc")
 _PLAIN = "logic; undc; strash; zero; fold"
@@ -47,22 +47,18 @@ def check(path: Path, seconds: float, engine: str = "pdr", cancel: threading.Eve
 
 def check_on_two_cores(path: Path, seconds: float) -> Answer:
     """`pdr` on one core. On the other, `bmc3` for half of the time, then `dprove`. The first answer wins."""
-    start, answered = time.perf_counter(), threading.Event()
+    start = time.perf_counter()
 
-    def in_turn(*runs: tuple[str, float]) -> bool | None:
-        for engine, until in runs:
+    def in_turn(runs: dict[str, float], answered: threading.Event) -> bool | None:
+        for engine, until in runs.items():
             holds = check(path, start + until - time.perf_counter(), engine, answered).holds
             if holds is not None or answered.is_set():
-                answered.set()
                 return holds
         return None
 
-    with ThreadPoolExecutor(2) as pool:
-        cores = (
-            pool.submit(in_turn, ("pdr", seconds)),
-            pool.submit(in_turn, ("bmc3", seconds / 2), ("dprove", seconds)),
-        )
-    verdicts = {core.result() for core in cores} - {None}
-    if len(verdicts) > 1:
+    verdicts = race(
+        partial(in_turn, {"pdr": seconds}), partial(in_turn, {"bmc3": seconds / 2, "dprove": seconds})
+    )
+    if len(set(verdicts)) > 1:
         raise SystemExit(f"ABC's engines disagree on {path.name}")
     return Answer(next(iter(verdicts), None), min(seconds, time.perf_counter() - start))

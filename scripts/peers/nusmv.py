@@ -5,7 +5,10 @@ import re
 import shutil
 import subprocess
 import tempfile
+import threading
+import time
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +16,7 @@ from riata.frontends.smv_export import smv_text
 from riata.logic.formula import Formula, Op
 from riata.logic.unrolling import unroll_bounds
 from riata.models.kripke import Kripke
-from scripts.measuring import run_limited
+from scripts.measuring import race, run_limited
 
 PROGRAM = os.environ.get("RIATA_NUSMV") or shutil.which("NuSMV")
 TUNED = ("-dynamic", "-coi", "-df")
@@ -35,7 +38,15 @@ _SPELLINGS = {
     Op.RELEASE: "({0} V {1})",
     Op.WEAK_UNTIL: "({1} V ({0} | {1}))",
     Op.STRONG_RELEASE: "({1} U ({0} & {1}))",
+    Op.YESTERDAY: "(Y {0})",
+    Op.WEAK_YESTERDAY: "(Z {0})",
+    Op.ONCE: "(O {0})",
+    Op.HISTORICALLY: "(H {0})",
+    Op.SINCE: "({0} S {1})",
+    Op.TRIGGERED: "({0} T {1})",
 }
+_BDDS = ("set dynamic_reorder", "set ltl_tableau_forward_search", "go", "check_ltlspec")
+_SBMC = ("go_bmc", "check_ltlspec_sbmc_inc -c -k 1000000")
 
 
 class Answer(NamedTuple):
@@ -97,14 +108,43 @@ def problem_text(kripke: Kripke, formula: Formula) -> str:
     formula = unroll_bounds(formula)
     names = [f"p{number}" for number in range(len(formula.atoms))]
     renamed = Kripke(kripke.indptr, kripke.indices, kripke.initial, kripke.valuation(formula.atoms), names)
+    return f"{smv_text(renamed)}LTLSPEC {_formula_text(formula, names)}\n"
+
+
+def _formula_text(formula: Formula, names: Sequence[str]) -> str:
     texts: list[str] = []
     for node in formula.nodes:
         operands = (texts[operand] for operand in node.operands)
         texts.append(names[node.left] if node.op is Op.ATOM else _SPELLINGS[node.op].format(*operands))
-    return f"{smv_text(renamed)}LTLSPEC {texts[-1]}\n"
+    return texts[-1]
 
 
 def check_ltl(kripke: Kripke, formula: Formula, timeout: float) -> tuple[bool | None, float]:
     """Whether the formula holds, or None if NuSMV gave no answer, and the seconds."""
     answer = check_text(problem_text(kripke, formula), timeout, TUNED)
     return (answer.verdicts[0] if answer.verdicts else None), answer.seconds
+
+
+def satisfiable(formula: Formula, seconds: float) -> tuple[bool | None, float]:
+    """Whether the negation fails on free variables, and the seconds that NuSMV took to say.
+
+    One core has BDDs with reordering and the tableau's reachable states. The other has incremental
+    simple bounded model checking with its completeness check. The first answer counts.
+    """
+    formula = unroll_bounds(formula)
+    names = [f"p{number}" for number in range(len(formula.atoms))]
+    variables = "".join(f"VAR {name} : boolean;\n" for name in names)
+
+    def run(commands: Sequence[str], answered: threading.Event) -> bool | None:
+        with tempfile.NamedTemporaryFile("w") as script:
+            print("set on_failure_script_quits", *commands, "quit", sep="\n", file=script, flush=True)
+            command = [PROGRAM, "-dcx", "-source", script.name, model.name]
+            output = run_limited(command, seconds, cap_memory=True, cancel=answered)[1]
+        found = re.search(r"^-- specification .* is (true|false)$", output or "", re.MULTILINE)
+        return found and found[1] == "false"
+
+    with tempfile.NamedTemporaryFile("w") as model:
+        print(f"MODULE main\n{variables}LTLSPEC !{_formula_text(formula, names)}", file=model, flush=True)
+        start = time.perf_counter()
+        verdicts = race(partial(run, _BDDS), partial(run, _SBMC))
+        return next(iter(verdicts), None), min(seconds, time.perf_counter() - start)

@@ -13,14 +13,19 @@ from typing import Any
 
 import numpy as np
 
-from riata.logic.formula import Formula
+from riata.logic.formula import PAST, Formula, FormulaBuilder, Op
 from riata.logic.printer import format_formula
-from riata.logic.unrolling import unroll_bounds
+from riata.logic.unrolling import STEPS, unroll_bounds
 from riata.models.kripke import Kripke
-from scripts.measuring import PEERS
+from scripts.measuring import PEERS, run_limited
 
 _PYTHON = PEERS / "spot/bin/python"
 _WORKER = Path(__file__).with_name("spot_worker.py")
+_COUNTING = {
+    ("ltlfilt", "--satisfiable", "--count"): 0.7,
+    ("ltl2tgba", "--low", "--any", "--stats=%[a]c"): 1,
+}
+"""Commands that print 0 just for an unsatisfiable formula, and the share of the time by which each ends."""
 
 
 class Spot:
@@ -86,3 +91,40 @@ class Spot:
             return json.loads(line)
         self.__exit__()
         return None
+
+
+def satisfiable(formula: Formula, seconds: float) -> tuple[bool | None, float]:
+    """The verdict of Spot's own test, or else of its quickest translation, and the seconds of both."""
+    formula = _without_past(unroll_bounds(formula))
+    formula = replace(formula, atoms=tuple(f"a{number}" for number in range(len(formula.atoms))))
+    with tempfile.NamedTemporaryFile("w") as file:
+        print(format_formula(formula, bracketed=True), file=file, flush=True)
+        total = 0.0
+        for (program, *flags), share in _COUNTING.items():
+            command = [_PYTHON.with_name(program), *flags, "-F", file.name]
+            taken, output = run_limited(command, share * seconds - total, cap_memory=True)
+            total += taken
+            if output:
+                return int(output) > 0, total
+    return None, total
+
+
+def _without_past(formula: Formula) -> Formula:
+    """An equisatisfiable formula, since Spot has no past operators: a new atom remembers each last value."""
+    sharing, builder = FormulaBuilder(), FormulaBuilder()
+    formula = sharing.build(sharing.include(formula))  # equal subformulas need only one atom
+    add, copies, definitions = builder.add, list[int](), list[int]()
+    for number, node in enumerate(formula.nodes):
+        if node.op not in PAST:
+            copies.append(builder.copy_node(formula, node, copies))
+            continue
+        *left, remembered = (copies[operand] for operand in node.operands)
+        value = memory = builder.atom(f"(memory {number})")
+        is_weak = STEPS.get(node.op, node.op) is Op.WEAK_YESTERDAY
+        if node.op in STEPS:
+            outer, inner = (Op.AND, Op.OR) if is_weak else (Op.OR, Op.AND)
+            value = remembered = add(outer, remembered, builder.join(inner, [*left, memory]))
+        definitions += [memory if is_weak else add(Op.NOT, memory)]
+        definitions += [add(Op.ALWAYS, add(Op.IFF, add(Op.NEXT, memory), remembered))]
+        copies.append(value)
+    return builder.build(builder.join(Op.AND, [copies[-1], *definitions]))
