@@ -6,6 +6,7 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from riata.engines.past import without_past
 from riata.engines.protocol import GraphProblem, Outcome
 from riata.errors import LimitReached
 from riata.kernels.features.measures import operators_in
@@ -36,13 +37,14 @@ def predict_many(problems: Sequence[Problem], options: Options) -> list[Result]:
     deadline = Deadline(options.timeout)
     try:
         with deadline.enforced():
-            probabilities = learner.probabilities(problems, options, deadline)
+            future = [without_past(*problem, options, deadline)[:2] for problem in problems]
+            probabilities = learner.probabilities(future, options, deadline)
     except LimitReached as limit:
         if len(problems) == 1:
             return [Result.unknown(learner.engine, str(limit), seconds=deadline.elapsed)]
         return [predict_many([problem], options)[0] for problem in problems]
     seconds = deadline.elapsed / len(problems)
-    return [_result(learner, *pair, seconds) for pair in zip(problems, probabilities.tolist(), strict=True)]
+    return [_result(learner, *pair, seconds) for pair in zip(future, probabilities.tolist(), strict=True)]
 
 
 def shipped_report() -> Path:

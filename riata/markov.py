@@ -17,6 +17,7 @@ from riata.engines.markov.answers import Estimate, Probability, Run, ViolationCu
 from riata.engines.markov.chain import Chain
 from riata.engines.markov.simulation import Simulation
 from riata.engines.markov.within_steps import outcomes
+from riata.engines.past import without_past
 from riata.errors import InputError
 from riata.evidence.replay import replay
 from riata.frontends import formats
@@ -85,8 +86,9 @@ def simulate(
         simulation = Simulation(question.chain, question.formula, steps, seed, *question.budget)
         path, evidence, satisfied_at = simulation.first_run()
     if evidence is not None:
-        replay(question.chain.model, question.property, evidence, question.options, Deadline())
-    described = {state: question.chain.model.step(state) for state in set(path)}
+        evidence = evidence._replace(states=question.origin[evidence.states])
+        replay(question.model, question.property, evidence, question.options, Deadline())
+    described = {state: question.model.step(question.origin[state]) for state in set(path)}
     run = Run(
         steps=tuple(map(described.__getitem__, path)),
         violated=evidence is not None,
@@ -155,13 +157,14 @@ class _Question:
             formula if isinstance(formula, str) else format_formula(formula), self.options
         )
         assert self.property.formula is not None
-        self.formula = self.property.formula
-        self.budget = self.options.memory_bytes, self.deadline
-        self.chain = Chain.of(model)
+        self.model, self.budget = model, (self.options.memory_bytes, self.deadline)
+        with self.deadline.enforced():
+            future = without_past(model, self.property.formula, self.options, self.deadline)
+        self.chain, self.formula, self.origin = Chain.of(future.kripke), future.formula, future.origin
 
     def asked(self, *, unrefuted: bool = False) -> dict[str, Any]:
         """The members that all answers share."""
-        seconds, model = self.deadline.elapsed, self.chain.model
+        seconds, model = self.deadline.elapsed, self.model
         warnings = list(model.warnings(self.property))
         if model.probabilities is None:
             warnings.append(

@@ -8,6 +8,7 @@ from riata.errors import InternalError
 from riata.evidence.kleene import require_false
 from riata.evidence.lassos import holds_on_lasso
 from riata.kernels.compilation import Array, compiled
+from riata.logic.formula import PAST, Op, applied, uses
 from riata.models.kripke import Kripke, Path
 from riata.models.model import Property
 from riata.options import Options
@@ -22,10 +23,11 @@ def replay(model: Kripke, prop: Property, path: Path, options: Options, deadline
     states, loop = np.array(path.states, np.int32), None if path.loop is None else int(path.loop)
     if not is_path_of(model.indptr, model.indices, model.initial, states, NO_LOOP if loop is None else loop):
         raise InternalError("a counterexample was not a path of the model")
-    word = model.valuation(prop.formula.atoms, states)
-    if prop.logic == "CTL" or loop is None:
-        require_false(prop.formula, prop.logic, word, loop, deadline, path.is_partial and prop.logic == "CTL")
-    elif holds_on_lasso(prop.formula, word, loop):
+    formula = applied(Op.ALWAYS, prop.formula) if prop.logic == "INVAR" else prop.formula
+    word = model.valuation(formula.atoms, states)
+    if prop.logic == "CTL" or loop is None or uses(formula, PAST):
+        require_false(formula, prop.logic, word, loop, deadline, path.is_partial and prop.logic == "CTL")
+    elif holds_on_lasso(formula, word, loop):
         raise InternalError("a counterexample did not refute the formula")
     return Counterexample([model.step(state) for state in states.tolist()], loop)
 

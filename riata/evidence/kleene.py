@@ -34,9 +34,11 @@ def truth_on_path(
     if word.dtype == np.bool_:
         word = word * np.uint8(TRUE)
     if loop is not None:  # the past repeats only after some turns of the loop, so write those out
-        period = len(word) - loop
-        turns = -(-_delay(formula, period) // period)
-        word, loop = np.concatenate([word, np.tile(word[loop:], (turns, 1))]), loop + turns * period
+        more = steps_evaluated(formula, len(word), loop) - len(word)
+        word, loop = (
+            np.concatenate([word, np.tile(word[loop:], (more // (len(word) - loop), 1))]),
+            loop + more,
+        )
     rows: list[Row] = []
     for node in formula.nodes:
         if deadline:
@@ -48,6 +50,14 @@ def truth_on_path(
         else:
             rows.append(np.full(len(word), TRUE if node.op is Op.TRUE else FALSE, np.uint8))
     return rows
+
+
+def steps_evaluated(formula: Formula, steps: int, loop: int | None) -> int:
+    """The length of the rows that `truth_on_path` gives for a word of so many steps."""
+    if loop is None:
+        return steps
+    period = steps - loop
+    return steps + -(-_delay(formula, period) // period) * period
 
 
 def require_false(

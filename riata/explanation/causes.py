@@ -1,6 +1,6 @@
 """A chain of causes, from a formula's value on a run down to the place that settles it.
 
-It follows one branch of the causes of Beer, Ben-David, Chockler, Orni and Trefler (2009): the earliest
+It follows one branch of the causes of Beer, Ben-David, Chockler, Orni and Trefler (2009): the nearest
 position that decides each temporal operator, and the operand that decides each connective.
 """
 
@@ -14,7 +14,8 @@ import numpy as np
 from riata.evidence.kleene import FALSE, TRUE
 from riata.explanation.phrases import Phrases
 from riata.kernels.compilation import Array
-from riata.logic.formula import UNBOUNDED, Formula, Op
+from riata.logic.formula import PAST, UNBOUNDED, Formula, Op
+from riata.logic.intervals import SINGLE_STEPS, interval_of
 
 _CONNECTIVES = (Op.AND, Op.OR, Op.IMPLIES, Op.XOR, Op.IFF)
 
@@ -35,7 +36,8 @@ class Causes:
     """`truth[node, position]` is as for `truth_on_prefix`. A finite run has its length for `loop`."""
 
     def __init__(self, formula: Formula, truth: Array, loop: int) -> None:
-        self._nodes, self._truth, self._loop = formula.nodes, truth, loop
+        self._nodes = [formula.as_written(number) for number in range(formula.length)]
+        self._truth, self._loop = truth, loop
         self._steps = truth.shape[1]
         self._temporal: list[bool] = []
         for node in self._nodes:
@@ -77,9 +79,10 @@ class Causes:
 
     def _recurring(self, cause: Cause) -> Cause | None:
         """`G p` stays false, or `F p` true, because of a step in the loop."""
-        op = self._nodes[cause.node].op
-        if self._lasts(cause) and op is (Op.EVENTUALLY if cause.value else Op.ALWAYS):
-            return self._deciding_step(cause._replace(position=self._loop))._replace(recurs=True)
+        node = self._nodes[cause.node]
+        if self._lasts(cause) and node.op is (Op.EVENTUALLY if cause.value else Op.ALWAYS):
+            found = self._deciding_step(cause._replace(position=self._loop))
+            return found and found._replace(recurs=True)
         return None
 
     def _lasts(self, cause: Cause) -> bool:
@@ -90,13 +93,11 @@ class Causes:
         if not node.operands:
             return None
         if node.op is Op.NOT:
-            return self._at(node.left, cause.position)
-        if node.op is Op.NEXT:
-            return self._at(node.left, cause.position + 1 if cause.position + 1 < self._steps else self._loop)
+            return self._at(node.operands[0], cause.position)
         return self._deciding_operand(cause) if node.op in _CONNECTIVES else self._deciding_step(cause)
 
     def _deciding_operand(self, cause: Cause) -> Cause:
-        op, left, right, _ = self._nodes[cause.node]
+        op, (left, right) = self._nodes[cause.node].op, self._nodes[cause.node].operands
         enough = {Op.AND: (False, False), Op.OR: (True, True), Op.IMPLIES: (False, True)}.get(op, ())
         for operand, value in zip((left, right), enough, strict=False):
             if self._is(operand, cause.position, value):
@@ -106,21 +107,39 @@ class Causes:
             left, right = right, left
         return self._at(right, cause.position, beside=left)
 
-    def _deciding_step(self, cause: Cause) -> Cause:
-        """Every temporal operator waits for a `goal` to take a value, while a `guard` has the same one."""
+    def _deciding_step(self, cause: Cause) -> Cause | None:
+        """Every temporal operator waits for a `goal` to take a value, while a `guard` has the same one.
+
+        There is no cause if a past operator speaks only of steps before the first.
+        """
         node = self._nodes[cause.node]
-        op = UNBOUNDED.get(node.op, node.op)
-        awaited = op in (Op.EVENTUALLY, Op.UNTIL, Op.WEAK_UNTIL)
+        op, (low, high) = UNBOUNDED.get(node.op, node.op), interval_of(node)
+        awaited = op in (Op.EVENTUALLY, Op.UNTIL, Op.WEAK_UNTIL, Op.ONCE, Op.SINCE)
         *guards, goal = node.operands
-        ahead = self.future(cause.position)
-        forever = len(ahead) + 1
-        window = min(node.bound + 1, forever) if node.op in UNBOUNDED else forever
-        reached = self._is(goal, ahead[:window], awaited)
-        broken = self._is(guards[0], ahead[:window], not awaited) if guards else np.zeros_like(reached)
+        steps = np.arange(cause.position, -1, -1) if op in PAST else self._ahead(cause.position, low)
+        if guards and (broken := self._is(guards[0], steps[:low], not awaited)).any():
+            return self._at(guards[0], steps[broken.argmax()])
+        if low >= len(steps):
+            return None
+        if op in SINGLE_STEPS:
+            return self._at(goal, steps[low])
+        steps = steps[low:] if op in PAST else self.future(steps[low])
+        endless = len(steps) + (op not in PAST)
+        window = endless if high is None else min(high - low + 1, endless)
+        steps = steps[:window]
+        reached = self._is(goal, steps, awaited)
+        broken = self._is(guards[0], steps, not awaited) if guards else np.zeros_like(reached)
         if (reached | broken).any():
             first = int((reached | broken).argmax())
             if reached[first]:
-                return self._at(goal, ahead[first])
-            return self._at(guards[0], ahead[first], beside=goal)
+                return self._at(goal, steps[first])
+            return self._at(guards[0], steps[first], beside=goal)
         kept_for_ever = op in (Op.WEAK_UNTIL, Op.STRONG_RELEASE)
-        return self._at(guards[0] if kept_for_ever else goal, cause.position, window)
+        return self._at(guards[0] if kept_for_ever else goal, steps[-1 if op in PAST else 0], window)
+
+    def _ahead(self, position: int, distance: int) -> Array:
+        """The steps from this one to the one at that distance, round the loop as often as it takes."""
+        steps, period = np.arange(position, position + distance + 1), self._steps - self._loop
+        if not period:
+            return steps[steps < self._steps]
+        return np.where(steps < self._steps, steps, self._loop + (steps - self._loop) % period)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from riata.errors import LimitReached
-from riata.evidence.kleene import OPEN, TRUE, truth_on_path
+from riata.evidence.kleene import OPEN, TRUE, steps_evaluated, truth_on_path
 from riata.evidence.lassos import truth_on_lasso
 from riata.explanation.causes import Cause, Causes
 from riata.explanation.phrases import Phrases
 from riata.kernels.compilation import Array
-from riata.logic.formula import Formula
-from riata.logic.unrolling import unroll_bounds
+from riata.logic.formula import PAST, Formula, uses
+from riata.results import Counterexample
 
 MAX_EVALUATED_CELLS = 50_000_000
 MAX_SHOWN_CELLS = 1_000_000
@@ -33,16 +34,19 @@ def timeline(formula: Formula, word: Array, loop: int | None, kind: str = "kripk
 
     `rows` are subformulas, each before its operands, with their `truth` as T, F or ? for each step. `causes`
     point at rows and steps. Past the limits on size, only the rows round the end of the chain are given.
+    Where the past makes the first turns of the loop differ, those are written out, and `loop` comes later.
     """
-    formula = unroll_bounds(formula) if loop is None else formula
-    room = min(MAX_ROWS, MAX_SHOWN_CELLS // len(word))
-    cells = MAX_SHOWN_CELLS if loop is None else MAX_EVALUATED_CELLS
-    if formula.length * len(word) > cells or room < _FEWEST_ROWS:
-        raise LimitReached("the run and the formula are too long for a timeline")
-    if loop is None:
-        truth = np.array(truth_on_path(formula, word, None))
-    else:
+    is_compiled = loop is not None and not uses(formula, PAST)
+    evaluated = len(word) if is_compiled else steps_evaluated(formula, len(word), loop)
+    _require_room(formula.length * evaluated <= MAX_EVALUATED_CELLS)
+    if loop is not None and is_compiled:
         truth = truth_on_lasso(formula, word, loop) * np.uint8(TRUE)
+    else:
+        truth = np.array(truth_on_path(formula, word, loop))
+        if loop is not None:
+            truth, loop = _without_equal_turns(truth, loop, len(word) - loop)
+    room = min(MAX_ROWS, MAX_SHOWN_CELLS // truth.shape[1])
+    _require_room(room >= _FEWEST_ROWS)
     if truth[formula.root, 0] == OPEN:
         return None
     phrases, causes = Phrases(formula, kind), Causes(formula, truth, len(word) if loop is None else loop)
@@ -64,7 +68,28 @@ def timeline(formula: Formula, word: Array, loop: int | None, kind: str = "kripk
         steps = causes.future(cause.position)[: cause.span].tolist()
         return {"row": row, "steps": steps, "text": causes.sentence(cause, phrases)}
 
-    return {"rows": rows, "causes": list(map(described, chain, row_of_cause)), "whole": whole}
+    return {"rows": rows, "causes": list(map(described, chain, row_of_cause)), "whole": whole, "loop": loop}
+
+
+def with_turns(run: Counterexample, loop: int | None) -> Counterexample:
+    """The same run, with as many turns written out as a timeline with this `loop` has."""
+    if run.loop is None or loop is None:
+        return run
+    turn = list(run.steps[run.loop :])
+    return replace(run, steps=[*run.steps, *turn * ((loop - run.loop) // len(turn))], loop=loop)
+
+
+def _require_room(fits: bool) -> None:
+    if not fits:
+        raise LimitReached("the run and the formula are too long for a timeline")
+
+
+def _without_equal_turns(truth: Array, loop: int, period: int) -> tuple[Array, int]:
+    """Up to the end of the first turn that all later ones repeat, and the step at which that starts."""
+    turns = truth[:, loop:].reshape(len(truth), -1, period)
+    differing = np.flatnonzero((turns != turns[:, -1:]).any(axis=(0, 2)))
+    loop += period * (int(differing[-1]) + 1 if len(differing) else 0)
+    return truth[:, : loop + period], loop
 
 
 def _outline(formula: Formula, chain: list[Cause], whole: bool) -> tuple[list[_Row], list[int]]:
@@ -74,7 +99,7 @@ def _outline(formula: Formula, chain: list[Cause], whole: bool) -> tuple[list[_R
     pending = [(_Row(chain[0].node, None, 0), True)]
     while pending:
         row, on_chain = pending.pop()
-        operands = formula.nodes[row.node].operands if whole or on_chain else ()
+        operands = formula.as_written(row.node).operands if whole or on_chain else ()
         # A shared node may be both operands, and only one of its rows is on the chain.
         goes_on = on_chain and row.depth + 1 < len(chain)
         followed = operands.index(chain[row.depth + 1].node) if goes_on else None

@@ -19,7 +19,8 @@ import numpy as np
 from riata.circuits.aig import TRUE
 from riata.errors import LimitReached
 from riata.explanation.phrases import Phrases
-from riata.logic.formula import Formula, FormulaBuilder, Node, Op
+from riata.logic.formula import Counted, Formula, FormulaBuilder, Node, Op
+from riata.logic.intervals import add_counted
 from riata.logic.polarity import polarities
 from riata.logic.projection import projected
 from riata.models.circuits import CircuitModel, CircuitProperty
@@ -117,7 +118,7 @@ def _idle_parts(formula: Formula, holds: Holds, phrases: Phrases, deadline: Dead
     while pending:
         deadline.check()
         above, number, positive = pending.popleft()
-        node = formula.nodes[number]
+        node = formula.as_written(number)
         if node.op in (Op.XOR, Op.IFF):
             continue  # Their operands count both for and against, so neither value is the worst.
         for side, operand in enumerate(node.operands):
@@ -135,8 +136,8 @@ def _idle_parts(formula: Formula, holds: Holds, phrases: Phrases, deadline: Dead
 
 
 def _is_worth_trying(formula: Formula, number: int, side: int, positive: bool) -> bool:
-    node = formula.nodes[number]
-    if len(node.operands) < 2 or formula.nodes[node.operands[side]].op in (Op.TRUE, Op.FALSE):
+    node = formula.as_written(number)
+    if len(node.operands) < 2 or formula.as_written(node.operands[side]).op in (Op.TRUE, Op.FALSE):
         return False
     # There an operand at its worst puts the whole operator at its worst, which is tried further up.
     return node.op not in ((Op.AND,) if positive else (Op.OR, Op.IMPLIES))
@@ -144,10 +145,10 @@ def _is_worth_trying(formula: Formula, number: int, side: int, positive: bool) -
 
 def condition_side(formula: Formula, number: int) -> int | None:
     """Which operand is the condition of `a -> b`, or of the same thing written `!a | b`."""
-    node = formula.nodes[number]
+    node = formula.as_written(number)
     if node.op is Op.IMPLIES:
         return 0
-    negated = [formula.nodes[operand].op is Op.NOT for operand in node.operands]
+    negated = [formula.as_written(operand).op is Op.NOT for operand in node.operands]
     return negated.index(True) if node.op is Op.OR and sum(negated) == 1 else None
 
 
@@ -160,13 +161,17 @@ def _with_constant(formula: Formula, occurrence: _Occurrence | None, value: bool
     changed = builder.constant(value)
     while occurrence is not None:
         occurrence, number, side = occurrence
-        op, left, right, bound = builder.nodes[copies[number]]
-        changed = builder.add(op, *((left, changed) if side else (changed, right)), bound)
+        node = formula.as_written(number)
+        operands = [changed if place == side else copies[each] for place, each in enumerate(node.operands)]
+        if isinstance(node, Counted):
+            changed = add_counted(builder, node.op, operands, node.low, node.high, node.quantifier)
+        else:
+            changed = builder.add(node.op, *operands, bound=node.bound)
     return builder.build(changed)
 
 
 def _warning(formula: Formula, number: int, side: int, counts_for: bool, phrases: Phrases) -> str:
-    node = formula.nodes[number]
+    node = formula.as_written(number)
     part = phrases[node.operands[side]]
     asking = condition_side(formula, number)
     if asking is None or not counts_for:

@@ -104,6 +104,9 @@ class Formula:
         """For a parsed formula, its operators and atoms as written. Only counted operators make it differ."""
         return len(self.array) - self.extra_nodes
 
+    def as_written(self, node: int) -> Node | Counted:
+        return self.counted.get(node) or self.nodes[node]
+
     def negated(self) -> Formula:
         return applied(Op.NOT, self)
 

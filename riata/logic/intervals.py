@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata.logic.formula import UNBOUNDED, Counted, FormulaBuilder, Op
+from riata.logic.formula import UNBOUNDED, Counted, FormulaBuilder, Node, Op
 from riata.logic.unrolling import STEPS
 
 SINGLE_STEPS = (Op.NEXT, Op.YESTERDAY, Op.WEAK_YESTERDAY)
@@ -20,6 +20,13 @@ FROM_NOW = (Op.WEAK_UNTIL, Op.STRONG_RELEASE)
 _BOUNDED = {op: bounded for bounded, op in UNBOUNDED.items()}
 _DUALS = {Op.RELEASE: Op.UNTIL, Op.TRIGGERED: Op.SINCE, Op.WEAK_UNTIL: Op.STRONG_RELEASE}
 _OTHER_QUANTIFIER = {None: None, Op.ALL_PATHS: Op.SOME_PATH, Op.SOME_PATH: Op.ALL_PATHS}
+
+
+def interval_of(node: Node | Counted) -> tuple[int, int | None]:
+    """The nearest and the farthest step that a temporal operator speaks of. None stands for no end."""
+    if isinstance(node, Counted):
+        return node.low, node.high
+    return (1, 1) if node.op in SINGLE_STEPS else (0, node.bound if node.op in UNBOUNDED else None)
 
 
 def add_counted(
@@ -35,11 +42,10 @@ def add_counted(
     `op` is an operator without a bound, and `high` is None for an interval without an end. In CTL the
     `quantifier` is part of what is added.
     """
-    known = len(builder.nodes)
     made = _written_out(builder, op, operands, low, high, quantifier)
-    is_plain = low == 0 and (high is None or op in _BOUNDED)
-    if made >= known and not is_plain:
-        builder.counted[made] = Counted(op, tuple(operands), low, high, quantifier)
+    is_plain = low < 2 if op in SINGLE_STEPS else low == 0 and (high is None or op in _BOUNDED)
+    if not is_plain:
+        builder.counted.setdefault(made, Counted(op, tuple(operands), low, high, quantifier))
     return made
 
 

@@ -7,7 +7,7 @@ absorbs the others. Equal functions get equal numbers.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 FALSE, TRUE = 0, 1
 ENTRIES_BETWEEN_REPORTS = 4096
@@ -59,6 +59,15 @@ class MonotoneFunctions:
             done[pending.pop()] = self.combine(TRUE, done[low], when_true)
             self._grow()
         return done[function]
+
+    def tests(self, functions: Iterable[int]) -> list[tuple[int, Test]]:
+        """The functions that these are made of, except the constants, each after its two branches."""
+        found, pending = {FALSE, TRUE}, list(functions)
+        while pending:
+            if (function := pending.pop()) not in found:
+                found.add(function)
+                pending += self._tests[function][2:]
+        return [(function, self._tests[function]) for function in sorted(found)[2:]]
 
     def _known(self, absorbing: int, first: int, second: int) -> int | None:
         if first in (absorbing, second) or second == 1 - absorbing:

@@ -21,7 +21,7 @@ def format_formula(formula: Formula, node: int | None = None, *, bracketed: bool
             pieces.append(item)
             continue
         number, loosest_allowed = item
-        current = as_written(formula, number)
+        current = formula.as_written(number)
         if isinstance(current, Counted) and current.quantifier:
             pieces.append(_SIGNS[current.quantifier] + " ")
             loosest_allowed = TIGHTEST
@@ -41,10 +41,6 @@ def format_formula(formula: Formula, node: int | None = None, *, bracketed: bool
                 (current.operands[0], level + (not groups_left)),
             ]
     return "".join(pieces)
-
-
-def as_written(formula: Formula, node: int) -> Node | Counted:
-    return formula.counted.get(node) or formula.nodes[node]
 
 
 def symbol(node: Node | Counted) -> str:

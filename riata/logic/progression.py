@@ -11,7 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from riata.logic.formula import Formula, Node, Op
+from riata.logic.formula import Formula, FormulaBuilder, Node, Op
 from riata.logic.monotone import FALSE, TRUE, MonotoneFunctions
 
 Letter = bytes
@@ -56,6 +56,21 @@ class Progression:
             self._readings[letter] = read, {FALSE: FALSE, TRUE: TRUE}
         read, done = self._readings[letter]
         return self._functions.substitute(residual, partial(self._read, letter, read), done)
+
+    def unfolded(self, left: int, right: int, again: int) -> int:
+        """The residual `right | (left & again)`, for two nodes that count for the formula and a residual."""
+        combine = self._functions.combine
+        return combine(TRUE, self._unread[2 * right], combine(FALSE, self._unread[2 * left], again))
+
+    def as_nodes(self, residuals: list[int], builder: FormulaBuilder, copies: list[int]) -> list[int]:
+        """Add the residuals to a builder that has the formula's nodes under the numbers in `copies`."""
+        made = {FALSE: builder.constant(False), TRUE: builder.constant(True)}
+        for function, (literal, rank, low, high) in self._functions.tests(residuals):
+            node = builder.add(*builder.nodes[copies[literal // 2]]._replace(bound=abs(rank)))
+            node = builder.add(Op.NOT, node) if literal % 2 else node
+            node = node if high == TRUE else builder.add(Op.AND, node, made[high])
+            made[function] = node if low == FALSE else builder.add(Op.OR, made[low], node)
+        return [made[residual] for residual in residuals]
 
     def _needed_literals(self, root: int) -> Iterator[int]:
         needed = {root}

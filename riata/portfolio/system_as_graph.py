@@ -37,6 +37,8 @@ class Listed(NamedTuple):
 
 
 def solve(problem: SystemProblem, cone: Cone, name: str, options: Options, deadline: Deadline) -> Outcome:
+    if name == "exact" and uses(problem.formula, PAST):
+        raise LimitReached("past operators are left to the symbolic engines")
     most = _SMALL_MODEL if name == "exact" and options.device != "cuda" else MOST
     on_graph, states = listed(problem, cone, options, deadline, most)
     if (outcome := graphs.solve(on_graph, name, options, deadline)).holds is None:
@@ -64,8 +66,6 @@ def listed(
         raise LimitReached(NOT_LINEAR)
     if any(problem.system.terms[atom].uses & (NEXT | INPUT * is_invariant) for atom in atom_terms(linear)):
         raise LimitReached("this engine takes no next, and no inputs in an INVARSPEC; use --engine bdd")
-    if uses(linear, PAST):
-        raise LimitReached("this engine takes no past operators; use --engine bdd")
     formula = _under_fairness(linear, cone.justice, cone.compassion if problem.logic == "LTL" else ())
     asked = replace(problem, formula=formula)
     states: StateList = call(

@@ -7,7 +7,6 @@ import select
 import subprocess
 import tempfile
 import time
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,16 +56,22 @@ class Spot:
         The answer is None if Spot gave up or ran out of time.
         """
         if self._loaded is None or self._loaded[0] is not model or not self._loaded[1] >= set(formula.atoms):
-            self._load(model, formula)
+            self._load(model, formula.atoms)
         renamed = unroll_bounds(formula)
-        renamed = replace(renamed, atoms=tuple(self._names[atom] for atom in renamed.atoms))
-        text = format_formula(renamed)
+        text = format_formula(Formula(renamed.array, tuple(self._names[atom] for atom in renamed.atoms)))
         start = time.perf_counter()
         answer = self._ask({"formula": text}, timeout)
         return (None, time.perf_counter() - start) if answer is None else tuple(answer)
 
-    def _load(self, model: Kripke, formula: Formula) -> None:
-        atoms = list(dict.fromkeys([*model.atoms, *formula.atoms]))
+    def holds_as_written(self, model: Kripke, text: str) -> bool | None:
+        """Spot itself reads the text, whose atoms are `a0`, `a1` and so on for the model's labels."""
+        if self._loaded is None or self._loaded[0] is not model:
+            self._load(model, ())
+        answer = self._ask({"formula": text}, None)
+        return answer and answer[0]
+
+    def _load(self, model: Kripke, asked: tuple[str, ...]) -> None:
+        atoms = list(dict.fromkeys([*model.atoms, *asked]))
         self._names = {atom: f"a{column}" for column, atom in enumerate(atoms)}
         self._loaded = model, set(atoms)
         rows = {"indptr": model.total.indptr, "indices": model.total.indices}

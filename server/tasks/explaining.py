@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from riata.explanation import vacuity_warnings
+from riata.explanation.timeline import with_turns
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
@@ -24,12 +25,14 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
     if result.holds and options.explain:
         vacuous = vacuity_warnings(model, prop, options, Deadline(_VACUITY_SECONDS))
         result = replace(result, warnings=(*result.warnings, *vacuous))
-    answer: dict[str, Any] = {"result": result.to_dict()}
+    answer: dict[str, Any] = {}
     if (trace := result.counterexample) and trace.steps:
         view = view_of(model.kind)
-        answer["picture"] = or_note(lambda: view.picture(model, trace, options))
-        answer["timeline"] = or_note(lambda: view.timeline(model, prop, trace))
-    return answer
+        timeline = or_note(lambda: view.timeline(model, prop, trace))
+        shown = with_turns(trace, (timeline or {}).get("loop"))
+        result = replace(result, counterexample=shown)
+        answer = {"picture": or_note(lambda: view.picture(model, shown, options)), "timeline": timeline}
+    return {"result": result.to_dict()} | answer
 
 
 def draw(query: Problem, options: Options, settings: Settings) -> Any:

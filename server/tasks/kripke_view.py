@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from riata.explanation.timeline import timeline as run_timeline
+from riata.logic.fragments import as_ltl
 from riata.logic.printer import format_formula
 from riata.models.kripke import Kripke
 from riata.models.model import Property
@@ -26,10 +27,10 @@ def picture(model: Kripke, trace: Counterexample | None, options: Options) -> di
 
 
 def timeline(model: Kripke, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
-    if prop.logic != "LTL" or prop.formula is None or trace.loop is None:
+    if prop.logic == "CTL" or prop.formula is None or (formula := as_ltl(prop.formula, prop.logic)) is None:
         return None
-    word = model.valuation(prop.formula.atoms, np.array(_states(model, trace)))
-    return run_timeline(prop.formula, word, trace.loop)
+    word = model.valuation(formula.atoms, np.array(_states(model, trace)))
+    return run_timeline(formula, word, trace.loop)
 
 
 def diagram(model: Kripke) -> pictures.Diagram:

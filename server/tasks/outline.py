@@ -61,4 +61,4 @@ def _reading(model: Model | None, text: str, options: Options, settings: Setting
 
 def _without_model(text: str, options: Options) -> Property:
     formula = parse(text, (), options.logic)
-    return Property(text=text, logic=options.logic.upper(), length=formula.length, formula=formula)
+    return Property(text=text, logic=options.logic.upper(), length=formula.written_length, formula=formula)

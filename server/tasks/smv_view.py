@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import pairwise
 from typing import Any
@@ -13,8 +12,7 @@ from riata.evidence.kleene import TRUE
 from riata.evidence.systems import word_of
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
 from riata.explanation.timeline import timeline as run_timeline
-from riata.logic.formula import PAST, Formula, uses
-from riata.logic.unrolling import unroll_bounds
+from riata.logic.formula import Formula
 from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.models.systems import SystemModel
@@ -28,7 +26,7 @@ _DRAWN_LATCHES, _DRAWN_GATES = 16, 1_000
 
 
 def bracketed(model: SystemModel, prop: Property) -> str | None:
-    formula = _future_formula(prop)
+    formula = _ltl_formula(prop)
     return None if formula is None else Phrases(formula, model.kind, WRITTEN_OUT)[formula.root]
 
 
@@ -49,7 +47,7 @@ def picture(model: SystemModel, trace: Counterexample | None, options: Options) 
 
 
 def timeline(model: SystemModel, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
-    if trace.loop is None or (formula := _future_formula(prop)) is None:
+    if trace.loop is None or (formula := _ltl_formula(prop)) is None:
         return None
     rows = [step.values or {} for step in trace.steps]
     variables = model.system.variables
@@ -60,12 +58,8 @@ def timeline(model: SystemModel, prop: Property, trace: Counterexample) -> dict[
     return run_timeline(formula, word, trace.loop, model.kind)
 
 
-def _future_formula(prop: Property) -> Formula | None:
-    """An LTL formula with no past, without the bounds, which SMV spells in its own way."""
-    if prop.logic == "LTL" and prop.formula is not None and not uses(prop.formula, PAST):
-        with suppress(LimitReached):
-            return unroll_bounds(prop.formula)
-    return None
+def _ltl_formula(prop: Property) -> Formula | None:
+    return prop.formula if prop.logic == "LTL" else None
 
 
 def _states_of(model: SystemModel, options: Options) -> Kripke:

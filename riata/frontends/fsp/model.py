@@ -45,6 +45,8 @@ class FspModel(NetworkModel):
         return [DEADLOCK, SAFETY, *([DEFAULT_PROGRESS] if options.default_progress else []), *self._written]
 
     def parse_property(self, text: str, options: Options) -> Property:
+        if options.logic == "invar":
+            raise InputError("the formulas of an FSP model are fluent LTL; write [] (...) for an invariant")
         if options.logic != "ltl":
             raise InputError("the formulas of an FSP model are fluent LTL; for CTL, convert the model first")
         if not text.strip():
