@@ -46,7 +46,7 @@ _SPELLINGS = {
     Op.TRIGGERED: "({0} T {1})",
 }
 _BDDS = ("set dynamic_reorder", "set ltl_tableau_forward_search", "go", "check_ltlspec")
-_SBMC = ("go_bmc", "check_ltlspec_sbmc_inc -c -k 1000000")
+_SBMC = ("go_bmc", "check_ltlspec_sbmc_inc -c -N -k 1000000")
 
 
 class Answer(NamedTuple):
@@ -129,7 +129,8 @@ def satisfiable(formula: Formula, seconds: float) -> tuple[bool | None, float]:
     """Whether the negation fails on free variables, and the seconds that NuSMV took to say.
 
     One core has BDDs with reordering and the tableau's reachable states. The other has incremental
-    simple bounded model checking with its completeness check. The first answer counts.
+    simple bounded model checking with its completeness check, and without virtual unrolling, which is slow
+    on nested past operators. The first answer counts.
     """
     formula = unroll_bounds(formula)
     names = [f"p{number}" for number in range(len(formula.atoms))]
