@@ -101,7 +101,7 @@ class Spot:
 def satisfiable(formula: Formula, seconds: float) -> tuple[bool | None, float]:
     """The verdict of Spot's own test, or else of its quickest translation, and the seconds of both."""
     formula = _without_past(unroll_bounds(formula))
-    formula = replace(formula, atoms=tuple(f"a{number}" for number in range(len(formula.atoms))))
+    formula = Formula(formula.array, tuple(f"a{number}" for number in range(len(formula.atoms))))
     with tempfile.NamedTemporaryFile("w") as file:
         print(format_formula(formula, bracketed=True), file=file, flush=True)
         total = 0.0

@@ -67,6 +67,7 @@ def test_an_ltl_property_that_no_composite_uses_is_checked_on_the_target():
     assert verdicts == {"SEEN": "violated", "UNSEEN": "holds", "TWICE": "violated", "LIVE": "violated"}
     assert actions(found["TWICE"]) == ["ask", "deny", "ask", "deny"]
     assert verdict(text, "KIND") == "violated"
+    assert "SEEN" not in results(text, "SEEN")
 
 
 def test_vacuity_speaks_of_an_ltl_property_as_it_was_written():

@@ -25,9 +25,11 @@ _OPERATORS |= {"forall": Op.AND, "exists": Op.OR}
 _OTHER_SPELLINGS = {"G": "[]", "F": "<>", "True": "rigid(1)", "False": "rigid(0)"}
 
 
-def declared_assertions(declarations: Declarations, fluents: Mapping[str, Fluent]) -> list[Assertion]:
-    """The asserts, and each `ltl_property` that no composite uses, since nothing else would check it."""
-    found, composed = [], declarations.composed()
+def declared_assertions(
+    declarations: Declarations, fluents: Mapping[str, Fluent], target: str
+) -> list[Assertion]:
+    """The asserts, and each `ltl_property` that is no target and in no composite: nothing else checks it."""
+    found, composed = [], {target, *declarations.composed()}
     written: list[syntax.Assertion | syntax.Monitor] = [*declarations.all(syntax.Assertion)]
     written += [
         monitor

@@ -38,7 +38,8 @@ class FspModel(NetworkModel):
         self.target = target
         self.targets = declarations.names(syntax.Process, syntax.Composite, syntax.Monitor)
         """The name of every process and composite, in the file's order."""
-        self._written = [*declared_progress(declarations), *declared_assertions(declarations, fluents)]
+        name = target.partition("(")[0].strip()
+        self._written = [*declared_progress(declarations), *declared_assertions(declarations, fluents, name)]
         self._declarations, self._composite, self._notices = declarations, composite, notices
 
     def properties(self, options: Options) -> Sequence[Property]:
