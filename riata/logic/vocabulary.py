@@ -11,13 +11,12 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from riata.logic.syntax import KEYWORDS
-from riata.logic.words import QUOTED, words_of
+from riata.logic.words import PAST_PREFIX, QUOTED, words_of
 
 _PREFIX = re.compile(r"[XFG]{1,1000}")
 _SHORT_NAME = re.compile(r"[a-z](?:\d[\w.]*|_[\w.]+)?")
 _ENGLISH = {"Go"}
 _CONSTANTS = {"true", "false", "True", "False", "TRUE", "FALSE"}
-_PAST_PREFIX = re.compile(r"[XFG]*[YZOH][XFGYZOH]*")
 _MOST_WARNINGS = 10
 
 _BLACK_WORDS = {"NOT": "!", "AND": "&", "OR": "|", "THEN": "->", "IFF": "<->", "wX": "X"}
@@ -58,7 +57,7 @@ def _reading(word: str, known: set[str]) -> tuple[str, str | None]:
     """The atom at the end of the word, and a warning if there is doubt. `known` has the shorter atoms."""
     if word in known or len(word) == 1:
         return word, None
-    if (past := _PAST_PREFIX.match(word)) and word[past.end() :] in known:  # `Hp` was an atom before H came
+    if (past := PAST_PREFIX.match(word)) and word[past.end() :] in known:  # with a model too, `Hp` is an atom
         return word, _kept_whole(word, past.end())
     if not (prefix := _PREFIX.match(word)):
         return word, None

@@ -7,6 +7,8 @@ import functools
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from riata.logic.words import PAST_PREFIX
+
 _LISTED = 5
 _MOST_OPERATORS = 20
 
@@ -60,6 +62,8 @@ def atom_warnings(
     for operators, atom in written[:_LISTED]:
         label = nearest(operators + atom, candidates)
         hint = "" if label is None else f"; the nearest label is {label!r}"
+        if (past := PAST_PREFIX.match(atom)) and atom[past.end() :] in declared:
+            hint = f"; a past operator needs a blank, as in {' '.join(past[0])} {atom[past.end() :]}"
         warning = f"{atom!r} labels no state, so it is false{hint}"
         if operators:
             warning = (
