@@ -14,6 +14,8 @@ class Verdict(StrEnum):
     HOLDS = "holds"
     VIOLATED = "violated"
     UNKNOWN = "unknown"
+    COMPUTED = "computed"
+    """Of SMV's COMPUTE, which asks for a `value` and is neither true nor false."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +78,7 @@ class Result:
     length: int = 0
     verdict: Verdict
     exact: bool
-    """True only for a proof or a refutation."""
+    """True only for a proof, a refutation or a computed value."""
     engine: str
     device: str = "cpu"
     seconds: float = 0.0
@@ -89,6 +91,8 @@ class Result:
     """Why there is no exact verdict."""
     route: str | None = None
     """`exact` or `approximate`, where the formula's length chose the engine."""
+    value: int | str | None = None
+    """If the verdict is `computed`: a number of steps, `infinity` or `undefined`."""
     details: Mapping[str, Any] = field(default_factory=dict)
     """Further JSON values that are particular to an engine."""
     proof: Any = field(default=None, compare=False, repr=False)
@@ -128,6 +132,7 @@ class Result:
             "counterexample": self.counterexample and self.counterexample.to_dict(),
             "prediction": self.prediction and self.prediction.to_dict(),
             "warnings": list(self.warnings),
+            **({} if self.value is None else {"value": self.value}),
         } | {name: value for name, value in optional.items() if value}
 
     @classmethod

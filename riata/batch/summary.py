@@ -41,6 +41,7 @@ class Summary:
         parts = {
             "hold": counts["holds", True],
             "violated": counts["violated", True],
+            "computed": counts["computed", True],
             "only predicted": counts["holds", False] + counts["violated", False],
             "unknown": counts["unknown", False],
             "bad": self.bad_rows,

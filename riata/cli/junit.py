@@ -37,7 +37,7 @@ def write_report(
         if fault and number in unfinished:
             ElementTree.SubElement(case, "error", message=printable(str(fault)))
             continue
-        if result.holds:
+        if result.holds or result.value is not None:
             note = ElementTree.SubElement(case, "system-out")
         elif result.exact:
             note = ElementTree.SubElement(case, "failure", message="violated")

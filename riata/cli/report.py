@@ -29,6 +29,8 @@ def describe(result: Result) -> list[str]:
     subject = subject_of(result)
     if result.name and result.name != subject:
         subject = f"{printable(result.name)}: {subject}"
+    if result.value is not None:
+        subject += f" is {result.value}"
     method = result.engine + (f" ({result.stage})" if result.stage else "")
     notes = [f"{result.logic}, engine {method}, {result.device}, {result.seconds:.3g} s"]
     verdict = result.verdict.value

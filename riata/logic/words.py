@@ -11,6 +11,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from riata.kernels.operators import FIRST_BINARY, Op
+from riata.logic.counts import COUNT
 from riata.logic.syntax import BLANK, CLOSE, OPEN, PAST_SPELLINGS, QUOTE, SPELLINGS
 
 
@@ -23,9 +24,8 @@ _BLANKS = f"[{''.join(SPELLINGS[BLANK])}]*+"
 QUOTED = r'["“”](?:\\.|[^"“”\\])*+["“”]?'
 WORD = rf"(?:[A-Za-z0-9_.]|[^\x00-\x7f{_SIGNS}])++"
 PAST_PREFIX = re.compile(r"[XFG]{0,20}[YZOH][XFGYZOH]{0,20}")
-_COUNT = r"\[(?:[\s\d.,:$!-]|inf|to)++\]|(?:[<>]=?|[=≤≥])\s*+-?\d++(?:\.\d++)?"
 _TAKES_COUNT = r"(?=[A-Z])[UWRVMST]?[XFGYZOHAE]*+(?<=[XFGYZOHUWRVMST])|[○◯◇◊⋄♢□◻⬜]|<>|\[\]"
-_WORDS = re.compile(rf"{QUOTED}|(?:({_TAKES_COUNT}){_BLANKS}({_COUNT})|({WORD})){_BLANKS}", re.DOTALL)
+_WORDS = re.compile(rf"{QUOTED}|(?:({_TAKES_COUNT}){_BLANKS}({COUNT})|({WORD})){_BLANKS}", re.DOTALL)
 _GROUP = re.compile(rf"\[{_BLANKS}(?:!{_BLANKS})*+{WORD}{_BLANKS}\]")
 _OPERAND = re.compile("|".join(map(re.escape, _spelled([*range(FIRST_BINARY), OPEN, QUOTE]))))
 _JOINS = {*_spelled(range(FIRST_BINARY, CLOSE - 1)), PAST_SPELLINGS[Op.SINCE], PAST_SPELLINGS[Op.TRIGGERED]}

@@ -26,6 +26,8 @@ class Property:
     alias: str | None = None
     """Another name that picks it out, and that results do not show."""
     formula: Formula | None = None
+    why_unchecked: str = "it has no formula"
+    """What engines say of a property that needs a formula and has none."""
 
 
 @dataclass(frozen=True, kw_only=True)

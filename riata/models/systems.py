@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from riata.logic.formula import Formula
 from riata.models.model import Model, Property
 from riata.results import CircuitSizes
 from riata.system.transition_system import System, state_name
@@ -23,6 +24,17 @@ class SystemProperty(Property):
     """The text and term of each `p` in `G (p -> ...)`. If it never holds, that part is vacuous."""
     ends_in_move: bool = False
     """Its finite counterexamples are shown without the state that their last move leads to."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DelayProperty(SystemProperty):
+    """Asks for the least or the greatest number of steps from one condition to another."""
+
+    ends: Formula
+    """The conjunction of the two conditions, in CTL."""
+    is_maximum: bool
+    logic: str = "COMPUTE"
+    why_unchecked: str = "COMPUTE asks for a number"
 
 
 class SystemModel(Model):

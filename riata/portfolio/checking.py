@@ -39,6 +39,9 @@ _REPLAY_SECONDS = 1.0
 
 def check(model: Model, prop: Property, options: Options, deadline: Deadline) -> Result:
     """A limit gives `unknown` with the reason. A fault in Riata raises `InternalError`."""
+    if prop.logic == "COMPUTE":
+        computed: Result = resolve("riata.portfolio.delays:compute")(model, prop, options, deadline)
+        return computed
     method, route = partial(_solve, model, prop, options), None
     if options.engine == "auto":
         outcome, route = routing.solve(method, prop, options, deadline)
@@ -108,7 +111,7 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
     elif model.form == "network":
         problem = NetworkProblem(model, prop)
     elif prop.formula is None:
-        raise LimitReached(f"Riata does not check {prop.logic} specifications")
+        raise LimitReached(prop.why_unchecked)
     elif model.form == "graph":
         problem = GraphProblem(model, prop.formula, prop.logic)
     else:

@@ -55,7 +55,7 @@ def ltl_problem(
 ) -> tuple[Kripke, Formula]:
     """The states are those of the property's cone of influence."""
     if prop.formula is None:
-        raise LimitReached(f"Riata does not check {prop.logic}")
+        raise LimitReached(prop.why_unchecked)
     problem = SystemProblem(model.system, prop.formula, prop.logic)
     require_finite(model.system, cone := cone_for(problem))
     on_graph, _ = resolve("riata.portfolio.system_as_graph:listed")(problem, cone, options, deadline)

@@ -100,8 +100,7 @@ def _as_system(
     if isinstance(model, SystemModel):
         require_finite(model.system, whole(model.system))
         return model.system, [
-            (prop.formula, prop.logic) if prop.formula else f"Riata does not check {prop.logic}"
-            for prop in asked
+            (prop.formula, prop.logic) if prop.formula else prop.why_unchecked for prop in asked
         ]
     graphs, forms = resolve("riata.portfolio.graph_as_system:Graphs")(), list[tuple[Formula, str] | str]()
     for prop in asked:

@@ -48,9 +48,9 @@ def riata(problem: Problem, seconds: float, flags: tuple[str, ...] = ()) -> Atte
     if output == "":  # some public files are malformed
         print(f"Riata ended with an error on {problem.name}.\n")
     results = json.loads(output)["results"] if output else None
-    # PSL and COMPUTE, which Riata leaves unknown, count as unfinished.
     if results is None or not all(result["exact"] for result in results):
         return Attempt(taken, None)
+    results = [result for result in results if result["verdict"] != "computed"]
     results.sort(key=lambda result: _LOGICS.get(result["logic"], len(_LOGICS)))
     engines = "; ".join(dict.fromkeys(result["engine"] for result in results))
     return Attempt(taken, [result["verdict"] == "holds" for result in results], engines)

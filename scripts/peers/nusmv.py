@@ -51,11 +51,13 @@ _SBMC = ("go_bmc", "check_ltlspec_sbmc_inc -c -N -k 1000000")
 
 class Answer(NamedTuple):
     verdicts: list[bool] | None
-    """CTL, then LTL, then invariants, each in source order. None on an error or at the time limit."""
+    """CTL, LTL, invariants and then PSL, each in source order. None on an error or at the time limit."""
     states: float | None
     """The reachable states to six digits, if they were asked for."""
     seconds: float
     """From start to exit; the time limit if that was reached."""
+    values: Sequence[str] = ()
+    """Of each COMPUTE: a number, `infinity` or `undefined`."""
 
 
 def available() -> bool:
@@ -80,12 +82,13 @@ def check_file(path: Path, timeout: float, flags: Sequence[str] = (), *, count: 
         )
     if not re.search(r"^finished", output or "", re.MULTILINE):
         return Answer(None, None, seconds)
-    found = re.findall(r"^ +\[(CTL|LTL|Invar) +(True|False) ", output, re.MULTILINE)
+    found = re.findall(r"^ +\[(CTL|LTL|Invar|PSL) +(True|False) ", output, re.MULTILINE)
     verdicts = [
-        verdict == "True" for kind in ("CTL", "LTL", "Invar") for own, verdict in found if own == kind
+        verdict == "True" for kind in ("CTL", "LTL", "Invar", "PSL") for own, verdict in found if own == kind
     ]
     states = re.search(r"reachable states: (\S+)", output)
-    return Answer(verdicts, states and float(states[1]), seconds)
+    values = re.findall(r"^ +\[Quantitative +(\w+)", output.replace("Infinite", "infinity"), re.MULTILINE)
+    return Answer(verdicts, states and float(states[1]), seconds, [value.lower() for value in values])
 
 
 def check_text(text: str, timeout: float, flags: Sequence[str] = (), *, count: bool = False) -> Answer:

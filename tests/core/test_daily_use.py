@@ -21,7 +21,7 @@ INVARSPEC NAME safe_low := x >= 0
 INVARSPEC NAME safe_high := x < 3
 LTLSPEC G F x = 0
 SPEC NAME cell[1] := AG EF x = 1
-PSLSPEC always x < 4
+PSLSPEC always {x < 4; x < 4}
 """
 OTHER_TOP = "MODULE top VAR a : boolean; ASSIGN init(a) := TRUE; next(a) := a; INVARSPEC a"
 

@@ -137,6 +137,17 @@ def test_the_other_kinds_of_model(page):
     assert "trying" in page.locator(".variables > div", has_text="a.state").inner_text()
 
 
+def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(page):
+    text = b"MODULE main VAR t : 0..3; ASSIGN init(t) := 0; next(t) := (t + 1) mod 4;\n"
+    text += b"COMPUTE MAX [t = 1, t = 0] PSLSPEC forall i in {2:3} : never t = i;"
+    page.set_input_files("#file", {"name": "timer.smv", "mimeType": "text/plain", "buffer": text})
+    expect(page.locator("#model-reading")).to_contain_text("SMV")
+    check(page)
+    expect(page.locator(".result.computed")).to_contain_text("Computed: 3")
+    expect(page.locator(".summary")).to_contain_text("1 refuted, 1 computed")
+    expect(page.locator(".causes li").last).to_contain_text("t = 2")
+
+
 def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(page):
     binary = b"aig 3 1 1 0 1 1\n6\n4\n\x01\x03i0 <b>go\nl0 done\nb0 finishes\n"
     page.set_input_files(

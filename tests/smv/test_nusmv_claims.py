@@ -65,6 +65,8 @@ SAME = [
     ('# 7 "from.cpp"\nSPEC x <= 3', "T"),
     ("PRED p := a;", REJECTED),
     ("MIRROR a", REJECTED),
+    ("PSLSPEC FALSE -> FALSE -> FALSE; PSLSPEC always next(x) = x;", "FT"),
+    ("PSLSPEC (F a & b) <-> F (a & b); PSLSPEC (G a -> b) <-> G (a -> b); PSLSPEC (X!a) <-> X a;", "TTT"),
 ]
 DIFFERENT = [
     (INPUT + "COMPASSION (TRUE, i) LTLSPEC G i", "F", "T"),
@@ -86,7 +88,9 @@ DIFFERENT = [
     ("INVARSPEC uwconst(1000, 40) = 0ud40_1000", "T", REJECTED),
     ("VAR t : array word[1] of boolean; INVARSPEC READ(WRITE(t, 0ud1_0, a), 0ud1_0) = a", "T", REJECTED),
     ("VAR typeof : boolean; CONSTARRAY : boolean; SPEC typeof | CONSTARRAY", "F", REJECTED),
-    ("SPEC TRUE PSLSPEC always (a | !a); COMPUTE MIN[a, b]", "T??", "T"),
+    ("SPEC TRUE PSLSPEC always {a | !a};", "T?", "TT"),
+    ("PSLSPEC always x in {0, 1} | count(a, b) < 3", "T", REJECTED),
+    ("DEFINE n := 2; PSLSPEC forall k in {0:n} : next[k](x < 4);", "T", REJECTED),
 ]
 CLAIMS = [(text, both, both) for text, both in SAME] + DIFFERENT
 
@@ -137,8 +141,8 @@ PRINTED = [
         ("", 0, "State: 1.1.*w = 0ud4_5.*Input: 1.2.*i = TRUE.*State: 1.2"),
     ),
     ("VAR w : word[20];", ("info", 0, "67108864"), ("-r", 0, r"6\.71089e\+07")),
-    ("COMPUTE MIN[a, b]", ("check", 3, "unknown"), ("", 0, "the result of MIN.* is 0")),
-    ("PSLSPEC always (a | !a);", ("check", 3, "unknown"), ("", 0, "is true")),
+    ("COMPUTE MIN[a, b]", ("check", 0, "computed: MIN.* is 0"), ("", 0, "the result of MIN.* is 0")),
+    ("FAIRNESS FALSE COMPUTE MAX[a, b]", ("check", 0, "is undefined"), ("", 0, "the result of MAX.* is 0")),
 ]
 
 

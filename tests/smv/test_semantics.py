@@ -187,7 +187,7 @@ def test_results_come_in_source_order_with_instances_expanded(smv):
         ("LTL", None, "violated"),
         ("CTL", "q.inner", "holds"),
         ("PSLSPEC", None, "unknown"),
-        ("COMPUTE", None, "unknown"),
+        ("COMPUTE", None, "computed"),
         ("CTL", None, "holds"),
     ]
     assert [result.formula for result in riata.check_all(model)][1::5] == ["TRUE IN p", "TRUE & TRUE"]

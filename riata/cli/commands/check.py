@@ -14,7 +14,7 @@ from riata.cli.flags import DEFAULTS
 from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, print_json, printable, progress
 from riata.errors import InternalError, LimitReached
 from riata.options import Options
-from riata.results import Result
+from riata.results import Result, Verdict
 
 commands = typer.Typer()
 
@@ -135,7 +135,7 @@ def check(
             notes = outputs.save(results)
     for note in notes:
         print(f"{'error' if note.is_failure else 'note'}: {printable(note.text)}", file=sys.stderr)
-    if any(result.exact and not result.holds for result in results):
+    if any(result.exact and result.verdict is Verdict.VIOLATED for result in results):
         raise typer.Exit(REFUTED)
-    is_proved = all(result.holds for result in results) and not any(note.is_failure for note in notes)
+    is_proved = all(result.exact for result in results) and not any(note.is_failure for note in notes)
     raise typer.Exit(PROVED if is_proved else UNDECIDED)

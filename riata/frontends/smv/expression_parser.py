@@ -10,29 +10,20 @@ import re
 from fractions import Fraction
 
 from riata.frontends.smv import limits
-from riata.frontends.smv.lexer import END, FUNCTION_ARITIES, UNRESERVED_FUNCTIONS, Tokens
+from riata.frontends.smv.lexer import FUNCTION_ARITIES, UNRESERVED_FUNCTIONS, Tokens
 from riata.frontends.smv.recursion import Call, run
-from riata.frontends.smv.syntax import CTL_PREFIXES, LTL_INFIXES, LTL_PREFIXES, Node, Source
+from riata.frontends.smv.syntax import CTL_PREFIXES, LTL_OPERATORS, LTL_PREFIXES, Node
 from riata.limits import OPERATOR_BOUND
 
-_LEVELS = ["->", "<->", "?", "| xor xnor", "&", "U V S T", "= != < > <= >=", "in", "union", ".."]
+_LEVELS = ["->", "<->", "?", "| xor xnor", "&", "U V S T W R M", "= != < > <= >=", "in", "union", ".."]
 _LEVELS += ["<< >>", "+ -", "* / mod", "::"]
 _POWER = {sign: power for power, level in enumerate(_LEVELS, 1) for sign in level.split()}
 _TIGHTEST = len(_LEVELS) + 1
 ARITHMETIC = _POWER["<<"]
 _TEMPORAL_PREFIXES = LTL_PREFIXES | CTL_PREFIXES
+_WITH_INTERVALS = frozenset("FGHOUVSTR")
 _WORD = re.compile(r"0([us]?)([bodh])(\d{0,9})_(\w+)")
 _DIGIT_BITS = {"b": 1, "o": 3, "h": 4}
-
-
-def parse_formula(source: Source) -> Node:
-    """A whole text as one expression."""
-    tokens = Tokens(source)
-    formula = ExpressionParser(tokens).parse()
-    tokens.accept(";")
-    if tokens.kind != END:
-        raise tokens.unexpected("an operator")
-    return formula
 
 
 def _is_integer(node: Node) -> bool:
@@ -40,6 +31,9 @@ def _is_integer(node: Node) -> bool:
 
 
 class ExpressionParser:
+    quantified_infixes = frozenset("U")
+    """Those that may stand in `A [ ]` and `E [ ]`."""
+
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens
 
@@ -88,9 +82,9 @@ class ExpressionParser:
             left = self._leaf() or (yield self._operand())
         if tokens.kind in (".", "["):
             left = yield self._selections(left, start)
-        while _POWER.get(tokens.kind, -1) >= power and (until or tokens.kind != "U"):
+        while _POWER.get(tokens.kind, -1) >= power and (until or tokens.kind not in self.quantified_infixes):
             at, op = tokens.start, tokens.take()
-            bounds = self._ltl_bounds() if op in LTL_INFIXES else None
+            bounds = self._steps(op) if op in LTL_OPERATORS else None
             middle = []
             if op == "?":
                 middle.append((yield self._expression(0)))
@@ -138,7 +132,7 @@ class ExpressionParser:
             return operand if kind == "+" else tokens.node("!" if kind == "!" else "neg", start, operand)
         if kind in _TEMPORAL_PREFIXES:
             tokens.take()
-            bounds = self._ctl_bounds() if "B" in kind else self._ltl_bounds() if kind in "FGHO" else None
+            bounds = self._ctl_bounds() if "B" in kind else self._steps(kind)
             return tokens.node(kind, start, (yield self._expression(_POWER["="])), value=bounds)
         if kind in ("A", "E"):
             return (yield self._quantified_until())
@@ -200,19 +194,21 @@ class ExpressionParser:
         if tokens.peek() != "[":
             raise tokens.error(f"{tokens.kind} is a reserved word that begins CTL's {tokens.kind} [p U q]")
         quantifier, _ = tokens.take(), tokens.take()
-        left, bounds = (yield self._expression(0, until=False)), None
+        left = yield self._expression(0, until=False)
+        bounds: tuple[int, int | None] | None
         if tokens.accept("BU"):
-            bounds = self._ctl_bounds()
+            op, bounds = "U", self._ctl_bounds()
         else:
-            tokens.expect("U")
+            op = tokens.take() if tokens.kind in self.quantified_infixes else tokens.expect("U")
+            bounds = self._steps(quantifier + op)
         right = yield self._expression(0)
         tokens.expect("]")
-        return tokens.node(f"{quantifier}U", start, left, right, value=bounds)
+        return tokens.node(quantifier + op, start, left, right, value=bounds)
 
-    def _ltl_bounds(self) -> tuple[int, int | None] | None:
-        """`[1,3]`, or `[1,+oo)` with no upper bound."""
+    def _steps(self, op: str) -> tuple[int, int | None] | None:
+        """The interval after a temporal operator: `[1,3]`, or `[1,+oo)` with no upper bound."""
         tokens = self.tokens
-        if not tokens.accept("["):
+        if op not in _WITH_INTERVALS or not tokens.accept("["):
             return None
         start, low, _ = tokens.start, self.integer(), tokens.expect(",")
         tokens.accept("+")

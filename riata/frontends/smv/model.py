@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from riata import limits
 from riata.errors import InputError
 from riata.frontends.smv.elaboration import Elaborator
-from riata.frontends.smv.expression_parser import parse_formula
+from riata.frontends.smv.given_formulas import IN_OTHER_WORDS, parse_formula
 from riata.frontends.smv.specifications import condition, specification
-from riata.frontends.smv.syntax import Source
+from riata.frontends.smv.syntax import Node, Source
 from riata.frontends.smv.validation import require_defined
 from riata.logic.polarity import quantifiers
 from riata.models.model import Property
@@ -39,11 +39,7 @@ class SmvModel(SystemModel):
     def parse_property(self, text: str, options: Options) -> Property:
         limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", "formula")
         with self._lock:
-            self._elaborator.reset()
-            node, main = (
-                parse_formula(Source(text, "formula", self.unreserved)),
-                self._elaborator.hierarchy.main,
-            )
+            node, main = self._parse(text, "formula"), self._elaborator.hierarchy.main
             parsed, obligations = specification(self._elaborator, node, main, options.logic.upper(), text)
             require_defined(self._elaborator, obligations)
             self._require_usable_hints(parsed, options)
@@ -52,8 +48,7 @@ class SmvModel(SystemModel):
     def hint(self, text: str) -> int:
         with self._lock:
             if text not in self._hints:
-                self._elaborator.reset()
-                node = parse_formula(Source(text, "hint", self.unreserved))
+                node = self._parse(text, "hint")
                 term = condition(self._elaborator, node, self._elaborator.hierarchy.main, "a hint")
                 require_defined(self._elaborator, [term])
                 self._hints[text] = term
@@ -77,8 +72,17 @@ class SmvModel(SystemModel):
         return [name for name, alias in self._elaborator.hierarchy.aliases.items() if not alias.is_parameter]
 
     def warnings(self, prop: Property) -> Sequence[str]:
-        ignored = self.system.compassion and prop.logic == "CTL"
-        return ["CTL ignores COMPASSION constraints, as in NuSMV; LTL obeys them"] if ignored else []
+        ignored = self.system.compassion and prop.logic in ("CTL", "COMPUTE")
+        return (
+            [f"{prop.logic} ignores COMPASSION constraints, as in NuSMV; LTL obeys them"] if ignored else []
+        )
+
+    def _parse(self, text: str, name: str) -> Node:
+        self._elaborator.reset()
+        hierarchy = self._elaborator.hierarchy
+        names = hierarchy.declared, hierarchy.constants, hierarchy.prefixes
+        taken = {word for word in IN_OTHER_WORDS if any(word in each for each in names)}
+        return parse_formula(Source(text, name, self.unreserved), taken)
 
     def _require_usable_hints(self, asked: Property, options: Options) -> None:
         for text in options.hint:

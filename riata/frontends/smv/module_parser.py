@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from riata.frontends.smv.expression_parser import ARITHMETIC, ExpressionParser
 from riata.frontends.smv.lexer import END, SECTIONS, Tokens
-from riata.frontends.smv.syntax import LOGICS, UNCHECKED_SPECIFICATIONS, Item, Module, Node, Source
+from riata.frontends.smv.syntax import SPECIFICATIONS, Item, Module, Node, Source
 
 
 def parse_modules(source: Source) -> dict[str, Module]:
@@ -49,7 +49,7 @@ class _ModuleParser(ExpressionParser):
                 raise pair.error("COMPASSION takes two conditions, as in COMPASSION (p, q)")
             yield Item(keyword, None, pair)
             tokens.accept(";")
-        elif keyword in LOGICS or keyword in UNCHECKED_SPECIFICATIONS:
+        elif keyword in SPECIFICATIONS:
             yield self._specification(keyword)
         else:
             yield Item(keyword, None, self.parse())
@@ -73,17 +73,26 @@ class _ModuleParser(ExpressionParser):
         tokens, name = self.tokens, None
         if tokens.accept("NAME"):
             name, _ = self.reference(), tokens.expect(":=")
-        body = self.parse() if keyword in LOGICS else self._unread()
+        body = {"PSLSPEC": self._unread, "COMPUTE": self._delay}.get(keyword, self.parse)()
         context = self.reference() if tokens.accept("IN") else None
         tokens.accept(";")
         return Item(keyword, name, body, context)
 
-    def _unread(self) -> Node:
-        """The text up to the next section."""
+    def _delay(self) -> Node:
+        """`MIN [start, final]` or `MAX [start, final]`."""
         tokens, start = self.tokens, self.tokens.start
-        if tokens.kind in SECTIONS or tokens.kind == END:
+        if tokens.kind not in ("MIN", "MAX"):
+            raise tokens.unexpected("MIN or MAX")
+        word, _, first, _ = tokens.take(), tokens.expect("["), self.parse(), tokens.expect(",")
+        second, _ = self.parse(), tokens.expect("]")
+        return tokens.node(word, start, first, second)
+
+    def _unread(self) -> Node:
+        """PSL's text, which has tokens of its own and is read for each instance."""
+        tokens, start = self.tokens, self.tokens.start
+        if tokens.kind in {*SECTIONS, "IN", ";", END}:
             raise tokens.unexpected("a specification")
-        while not {tokens.kind, tokens.peek() if tokens.kind == ";" else None} & {*SECTIONS, END}:
+        while (tokens.peek() if tokens.kind == ";" else tokens.kind) not in {*SECTIONS, "IN", END}:
             tokens.take()
         return tokens.node("unread", start)
 

@@ -10,8 +10,9 @@ from riata.frontends.smv.hierarchy import Hierarchy, Instance, written_name
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.model import SmvModel
 from riata.frontends.smv.module_parser import parse_modules
-from riata.frontends.smv.specifications import condition, specification
-from riata.frontends.smv.syntax import LOGICS, UNCHECKED_SPECIFICATIONS, Item, Source
+from riata.frontends.smv.psl import psl_specification
+from riata.frontends.smv.specifications import condition, delay, specification
+from riata.frontends.smv.syntax import LOGICS, SPECIFICATIONS, Item, Source
 from riata.frontends.smv.validation import require_defined, require_jointly_defined
 from riata.limits import require_at_most
 from riata.models.model import Reading
@@ -31,7 +32,7 @@ def read(text: str, reading: Reading) -> SmvModel:
     for item, scope in hierarchy.items:
         if item.keyword in ("init", "next", ":="):
             assignments.add(item, scope)
-        elif item.keyword in LOGICS or item.keyword in UNCHECKED_SPECIFICATIONS:
+        elif item.keyword in SPECIFICATIONS:
             written, asked = _specification(elaborator, item, scope, names)
             specifications.append(written)
             obligations += asked
@@ -71,6 +72,8 @@ def _specification(
             raise item.subject.error(f"two specifications are called {name}")
         names.add(name)
     text = text_of(item.body) + (f" IN {scope.path}" if scope.path else "")
-    if item.keyword in UNCHECKED_SPECIFICATIONS:
-        return SystemProperty(text=text, logic=item.keyword, length=0, name=name), []
+    if item.keyword == "PSLSPEC":
+        return psl_specification(elaborator, item.body, scope, text, name)
+    if item.keyword == "COMPUTE":
+        return delay(elaborator, item.body, scope, text, name)
     return specification(elaborator, item.body, scope, LOGICS[item.keyword], text, name)

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from riata.frontends.smv.elaboration import Elaborator
 from riata.frontends.smv.formulas import formula_of, logical_parts, temporal_parts
 from riata.frontends.smv.hierarchy import Instance
 from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.syntax import CTL_OPERATORS, LTL_OPERATORS, TEMPORAL_OPERATORS, Node
-from riata.models.systems import SystemProperty
+from riata.models.systems import DelayProperty, SystemProperty
 from riata.system.propositions import atom_terms
 from riata.system.terms import INPUT, NEXT, PARTIAL, STATE
 from riata.system.types import BOOLEAN
 
-_FORBIDDEN = {"CTL": INPUT | NEXT, "INIT": INPUT | NEXT, "INVAR": INPUT | NEXT}
+_FORBIDDEN = dict.fromkeys(["CTL", "COMPUTE", "INIT", "INVAR"], INPUT | NEXT)
 _FORBIDDEN |= dict.fromkeys(["FAIRNESS", "JUSTICE", "COMPASSION"], NEXT)
-_OPERATORS = {"CTL": CTL_OPERATORS, "LTL": LTL_OPERATORS}
+_OPERATORS = {"CTL": CTL_OPERATORS, "COMPUTE": CTL_OPERATORS, "LTL": LTL_OPERATORS}
+_ASKED = ("CTL", "LTL", "INVARSPEC")
 _TRIGGERS = 20
 
 
@@ -59,11 +61,23 @@ def specification(
     return written, obligations
 
 
+def delay(
+    elaborator: Elaborator, node: Node, scope: Instance, text: str, name: str | None
+) -> tuple[DelayProperty, list[int]]:
+    """The same for a COMPUTE."""
+    ends, obligations = specification(elaborator, replace(node, op="and"), scope, "COMPUTE", text)
+    assert ends.formula is not None
+    written = DelayProperty(
+        text=text, length=ends.length, name=name, ends=ends.formula, is_maximum=node.op == "MAX"
+    )
+    return written, obligations
+
+
 def _require_own_operators(parts: Iterable[Node], where: str) -> None:
     for part in parts:
         if part.op in TEMPORAL_OPERATORS and part.op not in _OPERATORS.get(where, ()):
             logic = "LTL" if part.op in LTL_OPERATORS else "CTL"
-            advice = f"; use {logic}SPEC, or --logic {logic.lower()} with -f" if where in _OPERATORS else ""
+            advice = f"; use {logic}SPEC, or --logic {logic.lower()} with -f" if where in _ASKED else ""
             raise part.error(f"{part.op} is an operator of {logic} and cannot stand in {where}{advice}")
 
 

@@ -15,6 +15,8 @@ class Source(NamedTuple):
     name: str | None
     unreserved: frozenset[str] = frozenset()
     """Reserved words that are names here."""
+    values: tuple[tuple[str, str], ...] = ()
+    """In one copy of the text under PSL's `forall`: each variable, and its value as text."""
 
 
 @dataclass(slots=True, eq=False)
@@ -60,10 +62,12 @@ class Module:
 CONNECTIVES = frozenset(["!", "&", "|", "xor", "xnor", "->", "<->"])
 LTL_PREFIXES = frozenset("XFGYZHO")
 LTL_INFIXES = frozenset("UVST")
-LTL_OPERATORS = LTL_PREFIXES | LTL_INFIXES
+LTL_OPERATORS = LTL_PREFIXES | LTL_INFIXES | {"W", "R", "M"}
 CTL_PREFIXES = frozenset(["EX", "AX", "EF", "AF", "EG", "AG", "EBF", "ABF", "EBG", "ABG"])
-CTL_OPERATORS = CTL_PREFIXES | {"EU", "AU"}
+CTL_OPERATORS = CTL_PREFIXES | {quantifier + op for quantifier in "AE" for op in "UVWRM"}
 TEMPORAL_OPERATORS = LTL_OPERATORS | CTL_OPERATORS
+UNWRITTEN = frozenset(["not", "and", "or"])
+"""Connectives that another operator stands for. They have no text, so they are never part of an atom."""
 
 LOGICS = {"SPEC": "CTL", "CTLSPEC": "CTL", "LTLSPEC": "LTL", "INVARSPEC": "INVAR"}
-UNCHECKED_SPECIFICATIONS = ("PSLSPEC", "COMPUTE")
+SPECIFICATIONS = frozenset([*LOGICS, "PSLSPEC", "COMPUTE"])

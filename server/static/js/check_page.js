@@ -12,6 +12,7 @@ import { startWorkbench } from "./workbench.js";
 const TALLIES = {
   proved: "proved",
   refuted: "refuted",
+  computed: "computed",
   predicted: "only predicted",
   unknown: "unknown",
   error: "not read",

@@ -7,6 +7,7 @@ const HEADLINES = {
   proved: ["✓", "Proved: holds"],
   refuted: ["✗", "Refuted: violated"],
   unknown: ["?", "Unknown"],
+  computed: ["=", "Computed: "],
 };
 const PROOF_MEANINGS = {
   LTL: "Every run of the model satisfies it.",
@@ -28,8 +29,9 @@ const CIRCUIT_MEANINGS = {
   refuted: { INVAR: "A run reaches this bad state.", LTL: "A fair run meets these conditions for ever." },
 };
 
-/** One of proved, refuted, predicted and unknown. */
+/** One of proved, refuted, computed, predicted and unknown. */
 export function standing({ verdict, exact }) {
+  if (verdict === "computed") return verdict;
   if (exact) return verdict === "holds" ? "proved" : "refuted";
   return verdict === "unknown" ? "unknown" : "predicted";
 }
@@ -41,7 +43,7 @@ export function headline(result) {
     "span",
     { class: `verdict ${kind}` },
     h("span", { class: "sign", "aria-hidden": "true" }, sign),
-    words,
+    words + (result.value ?? ""),
   );
 }
 
@@ -53,6 +55,8 @@ export function meaning(result, isOfCircuit = false) {
       return PROOF_MEANINGS[result.logic] ?? "";
     case "refuted":
       return REFUTATION_MEANINGS[result.logic] ?? "At least one run of the model breaks it.";
+    case "computed":
+      return `The ${result.formula.startsWith("MAX") ? "most" : "fewest"} steps from the first condition to the second.`;
     case "predicted":
       return (
         `${estimate(result.prediction)}. This is a guess, not a proof, and it can be wrong.` +
