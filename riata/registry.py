@@ -43,6 +43,7 @@ ENGINES = [
         "induction", "riata.engines.circuits.bmc:decide_by_induction", "circuit", ("bad",), is_offered=False
     ),
     Engine("simulation", "riata.engines.circuits.simulation:decide", "circuit", ("bad",), is_offered=False),
+    Engine("walk", "riata.engines.circuits.walk:decide", "circuit", ("justice",), is_offered=False),
     Engine("approximate", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("xgboost", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),
     Engine("gnn", "riata.learners.prediction:decide", "graph", ("LTL",), is_exact=False),

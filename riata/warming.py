@@ -25,7 +25,7 @@ from riata.batch.many import check_many
 from riata.circuits.aig import Aig, literals
 from riata.circuits.evidence import Stimulus
 from riata.encodings.bdd.sifting import sifted
-from riata.engines.circuits import reduction, simulation
+from riata.engines.circuits import reduction, simulation, walk
 from riata.engines.circuits.ic3 import Ic3
 from riata.engines.protocol import CircuitProblem, NetworkProblem
 from riata.engines.states.space import Space
@@ -199,6 +199,7 @@ def _circuit_replay(_: str) -> None:
 
 def _ic3(_: str) -> None:
     Ic3(_WIRE).solve(2, Deadline())
+    walk.decide(CircuitProblem(_WIRE.with_justice(literals([2]))), Options(), Deadline())
 
 
 def _circuit_reductions(device: str) -> None:

@@ -39,14 +39,14 @@ class Monitor(NamedTuple):
         return letters
 
 
-def monitor(terms: list[Term], *, is_relaxed: bool = False) -> Monitor:
-    """For the terms of `simplified`. A relaxed one may forget and may promise more, so loops close sooner."""
-    return _Encoder(terms, is_relaxed).finish()
+def monitor(terms: list[Term]) -> Monitor:
+    """For the terms of `simplified`."""
+    return _Encoder(terms).finish()
 
 
 class _Encoder:
-    def __init__(self, terms: list[Term], is_relaxed: bool) -> None:
-        self._terms, self._is_relaxed, self._gates = terms, is_relaxed, Builder()
+    def __init__(self, terms: list[Term]) -> None:
+        self._terms, self._gates = terms, Builder()
         self._is_first = self._gates.latch(TRUE)
         self._gates.next[self._is_first] = FALSE
         self._required: dict[int, list[int]] = defaultdict(list, {len(terms) - 1: [self._is_first]})
@@ -115,7 +115,7 @@ class _Encoder:
             value = remembered = gates.both(right, gates.any([*left, before]))
         else:
             value = remembered = gates.either(right, gates.all([*left, before]))
-        gates.next[before] = gates.both(remembered, gates.input()) if self._is_relaxed else remembered
+        gates.next[before] = remembered
         return value
 
     def _met(self, number: int, wanted: int) -> int:
@@ -139,10 +139,12 @@ class _Encoder:
                 signal = gates.both(signal, self._met(operand, signal) ^ 1)
             required[last].append(signal)
         elif op is Op.NEXT:
-            required[operands[0]].append(self._promise(gates.latch(), signal))
+            required[operands[0]].append(pending := gates.latch())
+            gates.next[pending] = signal
         elif op is Op.ALWAYS:
             if signal != TRUE:
-                self._promise(pending := gates.latch(), signal := gates.either(signal, pending))
+                pending = gates.latch()
+                signal = gates.next[pending] = gates.either(signal, pending)
             self._always(operands[0], signal)
         else:
             self._until(op, operands, signal)
@@ -163,13 +165,8 @@ class _Encoder:
         *held, ending = operands[::-1] if is_release else operands
         signal = gates.either(signal, pending := gates.latch())
         goes_on = gates.both(signal, self._met(ending, signal) ^ 1)
-        self._promise(pending, goes_on)
+        gates.next[pending] = goes_on
         for operand in held:
             self._required[operand].append(signal if is_release else goes_on)
         if op not in (Op.RELEASE, Op.WEAK_UNTIL):
             self._justice.append(goes_on ^ 1)
-
-    def _promise(self, latch: int, signal: int) -> int:
-        gates = self._gates
-        gates.next[latch] = gates.either(signal, gates.input()) if self._is_relaxed else signal
-        return latch

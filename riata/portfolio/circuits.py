@@ -32,6 +32,7 @@ _METHODS = {
     "ic3 on the cone": _Method("ic3", "ic3 on circuits"),
     "first simulation": _Method("simulation", "ic3 on circuits"),
     "ic3": _Method("ic3", "ic3 on circuits", is_reduced=True),
+    "walk": _Method("walk", "ic3 on circuits"),
     "ic3 with CTGs": _Method("ic3 with CTGs", "ic3 with CTGs", is_reduced=True),
     "induction": _Method("induction", "bmc on circuits"),
     "reduced bmc": _Method("bmc", "bmc on circuits", is_reduced=True),
