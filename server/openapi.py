@@ -151,7 +151,7 @@ def _question_answers(of_result: Schema) -> Schema:
         "implied": _list(_object(requirement=name, by=_list(name), removable=flag)),
         "impossible_triggers": _list(_object(requirement=name, trigger=text, by=_list(name))),
     }
-    comparison = {
+    comparison: Schema = {
         "verdict": {"enum": [YES, NO, UNKNOWN]},
         "satisfied": {"enum": ["A", "B", None], "description": "The formula that is true on the witness."},
     }

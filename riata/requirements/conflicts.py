@@ -87,9 +87,10 @@ class _Search:
         rest = [member for member in self.kept if member not in going]
         if not going or not rest:
             return
-        self._solver.deadline.report(f"narrowing a conflict of {len(self.kept)} requirements")
-        if (witness := self._solver.decide(rest, seconds).counterexample) is None:
-            self.kept = dict.fromkeys(rest)
+        self._solver.deadline.report(f"{len(self.kept)} requirements conflict; looking for fewer")
+        witness, conflict, *_ = self._solver.decide(rest, seconds)
+        if witness is None:
+            self.kept = dict.fromkeys(conflict)
             return
         run = Run.of(witness)
         violated = {member for member in going if not run.satisfies(member.formula)}

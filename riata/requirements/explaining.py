@@ -24,6 +24,7 @@ from riata.requirements.reading import Requirement
 from riata.requirements.runs import Run
 from riata.requirements.solver import Solver, by_atom, components, negation
 from riata.results import Counterexample
+from riata.runtime.deadline import polling
 
 _KEPT_RUNS = 8
 Json = dict[str, Any]
@@ -52,7 +53,7 @@ def explained_comparison(solver: Solver, a: Requirement, b: Requirement, answer:
         return replace(answer, timelines=timelines, warnings=[*answer.warnings, *notes])
 
     def attempt(task: tuple[Requirement, str], seconds: float) -> None:
-        if solver.decide([task[0]], seconds).holds:
+        if solver.decide([task[0]], seconds).conflict:
             notes.append(f"vacuous: {task[1]}")
 
     try:
@@ -105,7 +106,8 @@ class _Findings:
         self._runs: dict[Requirement, list[Run]] = {}
         """By the first member of a component: runs that satisfy all of it."""
         self._ruled_out: dict[Formula, list[Requirement] | None] = {}
-        self._triggers: list[tuple[Requirement, Formula]] = []
+        self._tasks: list[tuple[Requirement, Formula | None]] = []
+        """Each requirement by itself, and with each of its triggers."""
         self._implied: dict[Requirement, list[Requirement]] = {}
         self._removable: set[Requirement] = set()
 
@@ -117,11 +119,11 @@ class _Findings:
             else:
                 self._try_trigger(member, trigger, witness, seconds)
 
-        for member in self._places:
+        for member in polling(self._places):
             found = dict.fromkeys(map(member.formula.subformula, triggers(member.formula)))
-            self._triggers += [(member, trigger) for trigger in found]
+            self._tasks += [(member, trigger) for trigger in (None, *found)]
         # From the end, so that of two that imply each other the later one is the one to remove.
-        self._solver.in_rounds([*self._triggers, *((m, None) for m in reversed(self._places))], attempt)
+        self._solver.in_rounds(reversed(self._tasks), attempt)
 
     def in_order(self) -> tuple[list[Json], list[Json], list[str]]:
         """The implied requirements, the impossible triggers, and a sentence for each."""
@@ -134,8 +136,8 @@ class _Findings:
                 "it can be left out" if is_removable else "keep it if you leave out the others that can be"
             )
             warnings.append(f"{member.label} {sentence}; {advice}")
-        for member, trigger in self._triggers:
-            if (causes := self._ruled_out.get(trigger)) is not None:
+        for member, trigger in self._tasks:
+            if trigger and (causes := self._ruled_out.get(trigger)) is not None:
                 text = Phrases(trigger, longest=WRITTEN_OUT)[trigger.root]
                 impossible.append({"requirement": member.name, "trigger": text, "by": _names(causes)})
                 cause = f", because of {_labels(causes)}" if causes else " on any run"
@@ -147,31 +149,32 @@ class _Findings:
         runs = self._runs.setdefault(group[0], [witness])
         if trigger in self._ruled_out or any(run.satisfies(occurs.formula) for run in runs[-_KEPT_RUNS:]):
             return
-        if found := self._solver.decide([*group, occurs], seconds).counterexample:
+        found, conflict, *_ = self._solver.decide([*group, occurs], seconds)
+        if found:
             runs.append(Run.of(found))
             self._ruled_out[trigger] = None
         else:
-            self._ruled_out[trigger] = self._causes(group, occurs)
+            self._ruled_out[trigger] = self._causes(conflict, occurs)
 
     def _try_implied(self, member: Requirement, witness: Run, seconds: float) -> None:
         others, broken = [other for other in self._group[member] if other is not member], negation(member)
         if member not in self._implied:
             if any(violated is member for violated, _ in rotations(witness, member, self._users)):
                 return
-            if not self._solver.decide([*others, broken], seconds).holds:
+            if not (conflict := self._solver.decide([*others, broken], seconds).conflict):
                 return
-            self._implied[member] = self._causes(others, broken)
+            self._implied[member] = self._causes(conflict, broken)
         staying = [other for other in others if other not in self._removable]
         if self._removable.isdisjoint(self._implied[member]):
             self._removable.add(member)
-        elif self._solver.decide([*staying, broken], seconds).holds:
-            self._implied[member] = self._causes(staying, broken)
+        elif conflict := self._solver.decide([*staying, broken], seconds).conflict:
+            self._implied[member] = self._causes(conflict, broken)
             self._removable.add(member)
 
-    def _causes(self, members: list[Requirement], extra: Requirement) -> list[Requirement]:
-        """The fewest members that conflict with `extra`, or more if time runs out."""
-        ordered = sorted(members, key=self._places.__getitem__)
-        return minimal_conflict(self._solver, [extra, *ordered], [extra]).members[1:]
+    def _causes(self, conflict: list[Requirement], extra: Requirement) -> list[Requirement]:
+        """A minimal set of the others in a conflict with `extra`, or more if time runs out."""
+        members = minimal_conflict(self._solver, conflict, [extra]).members
+        return sorted((member for member in members if member is not extra), key=self._places.__getitem__)
 
 
 def _names(members: list[Requirement]) -> list[str | int]:

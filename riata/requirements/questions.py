@@ -21,8 +21,7 @@ from riata.requirements.answers import (
     Satisfiability,
 )
 from riata.requirements.reading import Requirement, read_requirements
-from riata.requirements.solver import Solver, negation
-from riata.results import Result
+from riata.requirements.solver import Decision, Solver, negation
 from riata.runtime.cores import Cores, sharing
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
@@ -54,12 +53,12 @@ def satisfiability(requirements: Any, options: Options) -> Satisfiability:
         with _solving(requirements, options) as (members, warnings, solver):
             texts = {member.name: member.text for member in members}
             answer = replace(answer, requirements=texts, warnings=warnings)
-            result = solver.decide(members)
-            verdict = UNSATISFIABLE if result.holds else SATISFIABLE
-            answer = replace(answer, verdict=verdict, **_found(result, solver))
-            if result.holds:
+            decision = solver.decide(members)
+            verdict = UNSATISFIABLE if decision.conflict else SATISFIABLE
+            answer = replace(answer, verdict=verdict, **_found(decision, solver))
+            if decision.conflict:
                 shrink = resolve("riata.requirements.conflicts:minimal_conflict")
-                conflict, doubt = shrink(solver, members)
+                conflict, doubt = shrink(solver, decision.conflict)
                 reason = doubt and f"the conflict is proved, but may not be minimal: {doubt}"
                 names = [member.name for member in conflict]
                 answer = replace(answer, conflict=names, minimal=not doubt, reason=reason)
@@ -75,11 +74,11 @@ def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Opt
 
     def tell_apart(pair: Sequence[Requirement], seconds: float) -> bool:
         nonlocal answer
-        result = solver.decide([pair[0], negation(pair[1])], seconds)
-        answer = replace(answer, **_found(result, solver))
-        if not result.holds:
+        decision = solver.decide([pair[0], negation(pair[1])], seconds)
+        answer = replace(answer, **_found(decision, solver))
+        if not decision.conflict:
             answer = replace(answer, verdict=NO, satisfied=pair[0].label)
-        return not result.holds
+        return not decision.conflict
 
     try:
         with _solving({"A": a, "B": b}, options) as (pair, warnings, solver):
@@ -109,10 +108,10 @@ def _solving(given: Any, options: Options) -> Iterator[tuple[list[Requirement], 
         yield members, warnings, Solver(replace(options, engine=engine, explain=False), deadline)
 
 
-def _found(result: Result, solver: Solver) -> dict[str, Any]:
+def _found(decision: Decision, solver: Solver) -> dict[str, Any]:
     return {
-        "witness": result.counterexample,
-        "engine": result.engine,
-        "stage": result.stage,
+        "witness": decision.witness,
+        "engine": decision.engine,
+        "stage": decision.stage,
         "seconds": solver.deadline.elapsed,
     }

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_uppercase
 from typing import Any, NamedTuple
 
 from riata import files, limits
@@ -15,7 +16,8 @@ from riata.logic.formula import Formula
 from riata.logic.parser import parse_without_model
 from riata.logic.printer import format_formula
 from riata.logic.syntax import BLANK, QUOTE, SPELLINGS
-from riata.logic.vocabulary import vocabulary_of
+from riata.logic.vocabulary import Vocabulary, vocabulary_of
+from riata.logic.words import QUOTED, words_of
 from riata.runtime.deadline import in_force
 
 SUFFIXES = (".ltl", ".txt", ".pltl")
@@ -23,7 +25,7 @@ Name = str | int
 """A requirement's own name, or else its line in a file or its place in a list."""
 
 _BLANKS, _QUOTES = "".join(SPELLINGS[BLANK]), "".join(SPELLINGS[QUOTE])
-_QUOTED = rf"[{_QUOTES}](?:\\.|[^{_QUOTES}])*+"
+_MOST_OPERATORS = 1_000
 _NAME = re.compile(
     rf"""[{_BLANKS}]*+ (?:
         [{_QUOTES}] (?P<quoted> [^{_QUOTES}]++ ) [{_QUOTES}] \s*+
@@ -31,7 +33,7 @@ _NAME = re.compile(
     ) :""",
     re.VERBOSE,
 )
-_UP_TO_COMMENT = re.compile(rf"(?:[^#{_QUOTES}]++|{_QUOTED}.?)*+")
+_UP_TO_COMMENT = re.compile(rf"(?:[^#{_QUOTES}]++|{QUOTED})*+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +62,7 @@ class _Entry(NamedTuple):
     written: str
     source: str
     line: int | None = None
+    whole_words: bool = False
 
 
 def read_requirements(given: Any) -> tuple[list[Requirement], list[str]]:
@@ -80,7 +83,7 @@ def read_requirements(given: Any) -> tuple[list[Requirement], list[str]]:
         label, (name, text) = f"formula {number}", _name_and_formula(written)
         # Beside a file, a bare number would be taken for a line.
         entries.append(_Entry(name or (label if documents else number), name or label, text, written, label))
-    return _parsed(entries, any(document.is_one_formula for document in documents))
+    return _parsed(entries)
 
 
 def _opened(file: os.PathLike[str] | Document) -> Document:
@@ -103,7 +106,7 @@ def _in_document(document: Document) -> Iterator[_Entry]:
         raise InputError("there are no requirements, only blank lines and comments", source)
     if document.is_one_formula:
         text = "\n".join(map(_without_comment, lines)).rstrip(_BLANKS)
-        yield _Entry(used[0], f"line {used[0]}", text, text, source)
+        yield _Entry(used[0], f"line {used[0]}", text, text, source, whole_words=True)
         return
     limits.require_at_most(len(used), limits.REQUIREMENTS, "requirements", source)
     for number in used:
@@ -141,28 +144,45 @@ def _text_of(formula: Any) -> str:
     return formula if isinstance(formula, str) else format_formula(formula)
 
 
-def _parsed(entries: list[_Entry], whole_words: bool = False) -> tuple[list[Requirement], list[str]]:
+def _parsed(entries: list[_Entry]) -> tuple[list[Requirement], list[str]]:
     if not entries:
         raise InputError("there are no requirements; give a file or a formula")
     texts = [entry.text for entry in entries]
     limits.require_at_most(len(texts), limits.REQUIREMENTS, "requirements")
     limits.require_at_most(sum(map(len, texts)), limits.FORMULA_CHARACTERS, "characters of formulas")
-    vocabulary, requirements = vocabulary_of(texts, whole_words), []
     firsts: dict[Name, _Entry] = {}
     for entry in entries:
-        in_force().check()
         if (first := firsts.setdefault(entry.name, entry)) is not entry:
             place = f"on line {first.line}" if first.line else f"in {first.source}"
             raise InputError(f"the name {entry.name!r} is already used {place}", entry.source, entry.line)
-        try:
-            formula = parse_without_model(entry.text, whole_words, vocabulary)
-        except InputError as error:
-            shown = entry.written.split("\n")[(error.line or 1) - 1]
-            raise InputError(
-                error.message, entry.source, entry.line or error.line, error.column, shown
-            ) from None
-        requirements.append(Requirement(entry.name, entry.label, entry.text.strip(_BLANKS), formula))
-    return requirements, [*vocabulary.warnings, *_case_warnings(requirements)]
+    requirements, warnings = [], []
+    if entries[0].whole_words:  # the other formulas may use its atoms, and split any other word
+        vocabulary = vocabulary_of(texts[:1], whole_words=True)
+        requirements, warnings = [_requirement(entries[0], vocabulary)], [*vocabulary.warnings]
+        texts[0] = " ".join(f'"{atom}"' for atom in vocabulary.atoms)
+    vocabulary = vocabulary_of(texts)
+    atoms = set(vocabulary.atoms)
+    for entry in entries[len(requirements) :]:
+        in_force().check()
+        own = tuple(atoms.intersection(_endings(entry.text)))  # with all atoms, reading would be quadratic
+        requirements.append(_requirement(entry, Vocabulary(own, ())))
+    return requirements, [*warnings, *vocabulary.warnings, *_case_warnings(requirements)]
+
+
+def _endings(text: str) -> Iterator[str]:
+    """Each word, and what is left of it after any capitals that may be operators."""
+    for word in {word.text for word in words_of(text)}:
+        capitals = len(word) - len(word.lstrip(ascii_uppercase))
+        yield from (word[cut:] for cut in range(1 + min(capitals, _MOST_OPERATORS)))
+
+
+def _requirement(entry: _Entry, vocabulary: Vocabulary) -> Requirement:
+    try:
+        formula = parse_without_model(entry.text, entry.whole_words, vocabulary)
+    except InputError as error:
+        shown = entry.written.split("\n")[(error.line or 1) - 1]
+        raise InputError(error.message, entry.source, entry.line or error.line, error.column, shown) from None
+    return Requirement(entry.name, entry.label, entry.text.strip(_BLANKS), formula)
 
 
 def _case_warnings(requirements: list[Requirement]) -> Iterator[str]:

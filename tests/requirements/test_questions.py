@@ -11,6 +11,7 @@ import pytest
 
 import riata
 from riata.errors import LimitReached
+from riata.portfolio import checking
 from riata.requirements import solver
 from riata.requirements.answers import Satisfiability
 from riata.results import Counterexample, Result, Step
@@ -31,7 +32,7 @@ def conjunction(texts):
 
 def has_witness(texts):
     answer = riata.sat(texts or "true")
-    assert answer.exact and (not answer or holds_on(conjunction(texts), answer.witness))
+    assert answer.exact and (not answer or all(holds_on(text, answer.witness) for text in texts))
     return bool(answer)
 
 
@@ -43,13 +44,13 @@ def random_set(seed):
 @pytest.fixture
 def calls(monkeypatch):
     """The names in each call of the solver."""
-    made, decide = [], solver.Solver.decide
+    made, check = [], solver.Solver.check
 
     def counted(self, members, *rest):
         made.append([member.name for member in members])
-        return decide(self, members, *rest)
+        return check(self, members, *rest)
 
-    monkeypatch.setattr(solver.Solver, "decide", counted)
+    monkeypatch.setattr(solver.Solver, "check", counted)
     return made
 
 
@@ -109,13 +110,24 @@ def test_hundreds_of_requirements_take_few_calls(calls):
     texts = [f"G (a{n} -> X b{n})" for n in range(200)] + [f"G (c{n} -> F c{n + 1})" for n in range(100)]
     texts[17], texts[150] = "G !c41", "F c40"
     assert riata.sat(texts).conflict == [18, 151, 241]
-    assert len(calls) < 30
+    assert len(calls) < 12 and max(map(len, calls)) < 10
+    del texts[17]
+    assert has_witness(texts)
+
+
+@pytest.mark.parametrize("seed", range(ROUNDS))
+def test_checking_a_few_first_changes_no_verdict(monkeypatch, seed):
+    random = Random(seed)
+    texts = [f"G ({random.choice('pqrs')} -> {random_text(random, 3, 'pqrs')})" for _ in range(10)] + ["F p"]
+    whole = has_witness(texts)
+    monkeypatch.setattr(solver, "_FEW", 1)
+    assert has_witness(texts) == whole
 
 
 def test_rotation_finds_a_long_chain_with_few_calls(calls):
     chain = ["p0", *(f"G (p{n} -> F p{n + 1})" for n in range(20)), "G !p20"]
     answer = riata.sat(chain)
-    assert answer.minimal and len(answer.conflict) == len(chain) and len(calls) < 10
+    assert answer.minimal and len(answer.conflict) == len(chain) and len(calls) < len(chain)
 
 
 def test_one_requirement_takes_one_call(calls):
@@ -174,8 +186,8 @@ def test_an_undecided_direction_is_tried_again_or_leaves_equivalence_unknown(mon
 
 @pytest.mark.provokes_fault
 def test_a_witness_for_a_conflict_is_a_fault(monkeypatch):
-    decide, wrong = solver.Solver.decide, [Result.proved("ic3")]
-    monkeypatch.setattr(solver.Solver, "decide", lambda *given: wrong.pop() if wrong else decide(*given))
+    check, wrong = checking.check, [Result.proved("ic3")]
+    monkeypatch.setattr(checking, "check", lambda *given: wrong.pop() if wrong else check(*given))
     with pytest.raises(riata.InternalError):
         riata.sat(["G !p", "G !q"])
 

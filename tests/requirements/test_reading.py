@@ -59,6 +59,8 @@ def test_formulas_are_numbered_apart_from_the_lines_of_a_file(tmp_path):
 def test_a_pltl_file_is_one_formula_of_whole_words(tmp_path):
     [only], warnings = read_requirements(saved(tmp_path, "# note\n(Xu &\n\n ~ GFp) => X u\n", "a.pltl"))
     assert (only.name, only.formula.atoms, warnings) == (2, ("Xu", "GFp", "u"), [])
+    beside = read_requirements([tmp_path / "a.pltl", "Xu | GFq"])[0][1]
+    assert beside.formula.atoms == ("Xu", "q")
 
 
 def test_words_are_read_alike_in_all_requirements():
