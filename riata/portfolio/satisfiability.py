@@ -33,7 +33,11 @@ from riata.runtime.loading import resolve
 from riata.system.cone import whole
 
 _SHORT_LASSOS, _SHORT_BOUND = "short lassos", 8
-_WALK_THEN_IC3 = InTurn([Run("walk", 6.0, weight=3.0, delay=0.3), Run("ic3")])
+_SHORT_WALK = Run("walk", 0.5, delay=0.3)
+_LONG_WALK = Run(
+    "walk", weight=3.0, when=lambda done: any(each.method == "walk" and each.timed_out for each in done)
+)
+_WALK_THEN_IC3 = InTurn([_SHORT_WALK, SideBySide([Run("ic3", delay=0.05), InTurn([_LONG_WALK])])])
 """They come first, so that the clock stands still while their kernels are compiled."""
 SCHEDULE = InTurn(
     [Run(_SHORT_LASSOS, 0.3), SideBySide([_WALK_THEN_IC3, Run("bdd", weight=0.6), Run("bmc", delay=0.1)])]
