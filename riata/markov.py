@@ -23,6 +23,7 @@ from riata.evidence.replay import replay
 from riata.frontends import formats
 from riata.kernels.devices import choose_device
 from riata.logic.formula import Formula
+from riata.logic.intervals import with_step_counter
 from riata.logic.printer import format_formula
 from riata.logic.progression import horizon
 from riata.models.chains import markov_chain
@@ -159,7 +160,9 @@ class _Question:
         assert self.property.formula is not None
         self.model, self.budget = model, (self.options.memory_bytes, self.deadline)
         with self.deadline.enforced():
-            future = without_past(model, self.property.formula, self.options, self.deadline)
+            future = without_past(
+                model, with_step_counter(self.property.formula), self.options, self.deadline
+            )
         self.chain, self.formula, self.origin = Chain.of(future.kripke), future.formula, future.origin
 
     def asked(self, *, unrefuted: bool = False) -> dict[str, Any]:

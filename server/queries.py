@@ -40,7 +40,7 @@ class Choices(Struct, kw_only=True):
     """How to check."""
 
     engine: Annotated[str, _described("`auto` routes by the formula's length.", "engine")] = "auto"
-    logic: Annotated[str, _described("The logic of a formula on a Kripke structure.", "logic")] = "ltl"
+    logic: Annotated[str, _described("The logic of the formula.", "logic")] = "ltl"
     timeout: Annotated[float, _described("Seconds for each property.", gt=0)] | None = None
     explain: Annotated[bool, _described("Also warn of vacuous truth.")] = False
     fair_choice: Annotated[bool, _described("FSP: assume that choices are made fairly.")] = True

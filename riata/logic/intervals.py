@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata.logic.formula import UNBOUNDED, Counted, FormulaBuilder, Node, Op
+from riata.logic.formula import PAST, UNBOUNDED, Counted, Formula, FormulaBuilder, Node, Op
 from riata.logic.unrolling import STEPS
 
 SINGLE_STEPS = (Op.NEXT, Op.YESTERDAY, Op.WEAK_YESTERDAY)
@@ -79,3 +79,19 @@ def _written_out(
         if right >= 0:
             made = builder.add(Op.OR if op in _DUALS else Op.AND, left, made)
     return made
+
+
+def with_step_counter(formula: Formula) -> Formula:
+    """A whole formula `a U>=l b`, or its kin, as `a U (b & late)`, where a past operator counts the steps.
+
+    That takes one counter, where state splitting would refine the chain once for each of the l steps.
+    """
+    top = formula.counted.get(formula.root)
+    if top is None or top.high is not None or top.op in PAST or top.quantifier:
+        return formula
+    builder = FormulaBuilder()
+    *left, right = (builder.include(formula.subformula(operand)) for operand in top.operands)
+    first = builder.add(Op.WEAK_YESTERDAY, builder.constant(False))
+    late = builder.add(Op.NOT, builder.add(Op.BOUNDED_ONCE, first, bound=top.low - 1))
+    goal = builder.add(Op.AND if top.op in (Op.EVENTUALLY, Op.UNTIL) else Op.IMPLIES, late, right)
+    return builder.build(builder.add(top.op, *left, goal))

@@ -66,8 +66,8 @@ def schedule(problem: GraphProblem, options: Options) -> TimeSliced:
     short = SHORT_ON_LARGE if transitions >= LARGE_MODEL or options.device == "cuda" else SHORT_ON_SMALL
     first, second = ("explicit", "compositional")[:: 1 if _temporal_operators(problem) <= short else -1]
     runs = [Run(first), Run(second, weight=_SECOND_CHOICE_WEIGHT)]
-    if uses(problem.formula, PAST):  # BDDs need not list what the monitors remember
-        runs.append(Run("bdd"))
+    if uses(problem.formula, PAST):  # symbolic engines need not list all that the monitors remember
+        runs += [Run("bmc"), Run("bdd")]
     return TimeSliced(runs, _FIRST_SLICE_SECONDS + _SECONDS_PER_TRANSITION * transitions, _GROWTH)
 
 

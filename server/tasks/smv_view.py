@@ -47,15 +47,19 @@ def picture(model: SystemModel, trace: Counterexample | None, options: Options) 
 
 
 def timeline(model: SystemModel, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
-    if trace.loop is None or (formula := _ltl_formula(prop)) is None:
+    if (formula := _ltl_formula(prop)) is None:
         return None
     rows = [step.values or {} for step in trace.steps]
     variables = model.system.variables
-    steps = [
-        [Fraction(row[v.name]) if v.type.kind == "real" else row[v.name] for v in variables] for row in rows
+    steps = [  # the last step of a finite run has no inputs
+        [
+            Fraction(row[v.name]) if v.type.kind == "real" and v.name in row else row.get(v.name)
+            for v in variables
+        ]
+        for row in rows
     ]
-    word = word_of(model.system, formula, Trace(steps, trace.loop)) == TRUE
-    return run_timeline(formula, word, trace.loop, model.kind)
+    word = word_of(model.system, formula, Trace(steps, trace.loop))
+    return run_timeline(formula, word if trace.loop is None else word == TRUE, trace.loop, model.kind)
 
 
 def _ltl_formula(prop: Property) -> Formula | None:

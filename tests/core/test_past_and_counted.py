@@ -107,10 +107,10 @@ def test_a_probability_is_the_sum_over_the_runs_that_satisfy_the_formula():
         for edge in range(*chain.indptr[path[-1] : path[-1] + 2]):
             yield from runs(chain, [*path, chain.indices[edge]], chance * chain.probabilities[edge])
 
-    random = Random(3)
+    random, starts = Random(3), ["X X "] * 4 + ["F>=2 ", "G>=1 ", "a0 U>=2 ", "a1 R>1 "]
     for _ in range(80 * ROUNDS):
         chain = random_model(random, 7, is_absorbing=True)
-        formula = riata.parse(text := "X X " + random_text(random, random.randint(2, 7), ALL))
+        formula = riata.parse(text := random.choice(starts) + random_text(random, random.randint(1, 7), ALL))
         expected = sum(
             chance * (truth_on_path(formula, chain.valuation(formula.atoms, path), loop)[-1][0] == TRUE)
             for path, loop, chance in runs(chain, [0], 1.0)
@@ -124,6 +124,7 @@ def test_random_runs_see_the_past():
     )
     past, future = "G (ack -> Y[2] sent | O<=2 (idle & X ack))", "G !ack"
     assert markov.probability(chain, "true U[3,3] ack").probability == pytest.approx(0.2)
+    assert markov.probability(chain, "G>=5000 !ack").probability == 0
     assert markov.violation_curve(chain, past, 9).curve == markov.violation_curve(chain, future, 9).curve
     assert len({markov.estimate(chain, text, 5, runs=500, seed=1).violations for text in (past, future)}) == 1
     one, other = (markov.simulate(chain, text, 50, seed=2) for text in (past, future))
@@ -166,6 +167,7 @@ def test_counted_operators_in_ctl():
 def test_a_long_window_on_the_past_costs_one_counter():
     assert riata.check(HANDSHAKE, "G (ack -> O<=100000 req)", engine="explicit").holds
     assert "monitors" in riata.check(HANDSHAKE, "G Z[9000] req", engine="explicit").reason
+    assert riata.check(HANDSHAKE, "G (ack -> Y[60] req)").holds is False
 
 
 @pytest.mark.parametrize("engine", ["exact", "compositional", "bdd"])

@@ -63,6 +63,24 @@ def test_an_smv_timeline_names_atoms_as_they_were_written():
     assert answer["timeline"]["causes"][-1]["text"] == "`x = 0` is false at step 2"
 
 
+@pytest.mark.parametrize("engine", ["bdd", "bmc"])
+def test_an_smv_timeline_has_past_and_bounded_operators(engine):
+    formula = "G (x = 2 -> O [2,3] x = 1)"
+    answer = ask(explain, Selection, text("smv", COUNTER.format(3)), formula=formula, engine=engine)
+    assert [cause["text"] for cause in answer["timeline"]["causes"][-2:]] == [
+        "`O[2,3] (x = 1)` is false at step 2, where `x = 2` is true",
+        "`x = 1` is false at step 0",
+    ]
+
+
+def test_a_run_has_as_many_turns_as_its_timeline():
+    model = {"states": {"s": ["p"]}, "initial": ["s"], "transitions": [["s", "s"]]}
+    answer = ask(explain, Selection, model, formula="G !Y[2] p")
+    assert (answer["result"]["counterexample"]["loop"], run_of(answer)) == (2, ["s"] * 3)
+    assert answer["timeline"]["rows"][2]["truth"] == "FFT"
+    assert ask(explain, Selection, model, formula="!p", logic="invar")["timeline"]["rows"][0]["truth"] == "F"
+
+
 @pytest.mark.parametrize(("formula", "run"), [("x < 2", ["x = 0", "x = 1", "x = 2"]), ("x > 0", ["x = 0"])])
 def test_a_large_smv_model_shows_its_run_alone(formula, run):
     answer = ask(explain, Selection, text("smv", f"{COUNTER.format(1500)} INVARSPEC {formula}"))
