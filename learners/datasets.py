@@ -16,7 +16,7 @@ from riata.errors import InputError
 from riata.files import file_errors, located, read_text
 from riata.frontends import formats, json_format
 from riata.learners.problems import Problem
-from riata.logic.formula import Formula
+from riata.logic.formula import PAST, Formula, uses
 from riata.logic.parser import parse
 from riata.models.kripke import Kripke
 from riata.models.model import Model
@@ -94,4 +94,6 @@ def _example(row: Any, family: str, load: Callable[[str], Model]) -> Example:
     model = load(source) if formats.is_path(source) else formats.from_value(source)
     if not isinstance(model, Kripke):
         raise InputError("the model must be a Kripke structure")
-    return Example(model, parse(row["formula"], model.atoms), row["holds"], str(row.get("family", family)))
+    if uses(formula := parse(row["formula"], model.atoms), PAST):
+        raise InputError("a data set takes no past operators")
+    return Example(model, formula, row["holds"], str(row.get("family", family)))

@@ -155,9 +155,7 @@ def condition_side(formula: Formula, number: int) -> int | None:
 def _with_constant(formula: Formula, occurrence: _Occurrence | None, value: bool) -> Formula:
     """The formula with a constant in place of one occurrence of a part, which may have others."""
     builder = FormulaBuilder()
-    copies: list[int] = []
-    for node in formula.nodes:
-        copies.append(builder.copy_node(formula, node, copies))
+    copies = builder.copies(formula)
     changed = builder.constant(value)
     while occurrence is not None:
         occurrence, number, side = occurrence
@@ -166,7 +164,7 @@ def _with_constant(formula: Formula, occurrence: _Occurrence | None, value: bool
         if isinstance(node, Counted):
             changed = add_counted(builder, node.op, operands, node.low, node.high, node.quantifier)
         else:
-            changed = builder.add(node.op, *operands, bound=node.bound)
+            changed = builder.add(node.op, operands[0], operands[1] if operands[1:] else -1, node.bound)
     return builder.build(changed)
 
 

@@ -9,12 +9,12 @@ from riata import limits
 from riata.errors import InputError
 from riata.logic.formula import Op
 from riata.logic.intervals import FROM_NOW, SINGLE_STEPS
+from riata.logic.syntax import SOURCE
 
 COUNT = r"\[(?:[\s\d.,:$!-]|inf|to)++\]|(?:[<>]=?|[=≤≥])\s*+-?\d++(?:\.\d++)?"
 """What looks like a count. `read_count` says whether it is one."""
 _COMPARISON = re.compile(r"([<>]=?|[=≤≥])\s*(\d+)")
 _INTERVAL = re.compile(r"\[\s*+(\d*+)\s*+(?:(\.\.|[,:]|to)\s*+(\d++|\$|inf|))?\s*+!?\s*+\]")
-_SOURCE = "formula"
 
 
 class Count(NamedTuple):
@@ -27,7 +27,7 @@ def read_count(written: str, text: str, position: int) -> Count:
     """`written` stands at `position` in the formula's `text`."""
 
     def fault(message: str, offset: int = 0) -> InputError:
-        return InputError.at(message, text, position + offset, _SOURCE)
+        return InputError.at(message, text, position + offset, SOURCE)
 
     def number(digits: str) -> int:
         if len(digits) > 20 or int(digits) > limits.OPERATOR_BOUND:
@@ -60,4 +60,4 @@ def require_fit(op: Op, count: Count, sign: str, text: str) -> None:
         message = f"{sign} takes an upper bound only, as in a {sign}<=3 b"
     else:
         return
-    raise InputError.at(message, text, count.position, _SOURCE)
+    raise InputError.at(message, text, count.position, SOURCE)

@@ -41,9 +41,9 @@ def extensions_of(text: str) -> Extensions:
             for position, letter in enumerate(word.text, word.start):
                 if letter in _PAST:
                     characters[position], past[position + 1] = _STAND_INS[letter], _PAST[letter]
-        if word.count:
-            counts[word.start + len(word.text)] = count = read_count(word.count, text, word.count_start)
-            characters[count.position : count.position + len(word.count)] = " " * len(word.count)
+        if word.steps:
+            counts[word.start + len(word.text)] = count = read_count(word.steps, text, word.steps_start)
+            characters[count.position : count.position + len(word.steps)] = " " * len(word.steps)
             if (steps := steps + count.low) > limits.OPERATOR_BOUND:
                 message = f"the lower bounds add up to more than the limit of {limits.OPERATOR_BOUND:,} steps"
                 raise InputError.at(message, text, count.position, SOURCE)

@@ -94,4 +94,4 @@ def with_step_counter(formula: Formula) -> Formula:
     first = builder.add(Op.WEAK_YESTERDAY, builder.constant(False))
     late = builder.add(Op.NOT, builder.add(Op.BOUNDED_ONCE, first, bound=top.low - 1))
     goal = builder.add(Op.AND if top.op in (Op.EVENTUALLY, Op.UNTIL) else Op.IMPLIES, late, right)
-    return builder.build(builder.add(top.op, *left, goal))
+    return builder.build(builder.add(top.op, left[0], goal) if left else builder.add(top.op, goal))

@@ -35,9 +35,9 @@ class Word(NamedTuple):
     text: str
     start: int
     operand_follows: bool
-    count: str = ""
-    """Such as `[2..3]` or `>=2`."""
-    count_start: int = 0
+    steps: str
+    """The count, such as `[2..3]` or `>=2`, if there is one."""
+    steps_start: int
 
 
 def words_of(text: str) -> list[Word]:

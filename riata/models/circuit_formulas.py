@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from riata.errors import InputError
 from riata.logic.formula import Formula
 from riata.logic.parser import parse
+from riata.logic.words import words_of
 from riata.models.notices import nearest
 
 _BIT = re.compile(r'["“”](?:\\.|[^"“”\\])*+["“”]|(?<![\w.])((?:[\w.]++(?:\[\d+\])++)++[\w.]*+)')
@@ -15,7 +16,12 @@ _BIT = re.compile(r'["“”](?:\\.|[^"“”\\])*+["“”]|(?<![\w.])((?:[\w.]
 
 def parse_over(signals: Mapping[str, int], text: str, logic: str, source: str = "formula") -> Formula:
     """Every atom is one of the signals. A bit such as `count[3]` needs no quotes."""
-    quoted = _BIT.sub(lambda found: f'"{found[1]}"' if found[1] else found[0], text)
+    counted = {word.start for word in words_of(text) if word.steps}
+
+    def is_bit(found: re.Match[str]) -> bool:
+        return bool(found[1]) and (found[1] in signals or found.start() not in counted)
+
+    quoted = _BIT.sub(lambda found: f'"{found[1]}"' if is_bit(found) else found[0], text)
     try:
         formula = parse(quoted, signals, logic)
     except InputError as error:
@@ -23,7 +29,7 @@ def parse_over(signals: Mapping[str, int], text: str, logic: str, source: str = 
             raise
         offset = sum(len(line) + 1 for line in quoted.split("\n")[: error.line - 1]) + error.column - 1
         for found in _BIT.finditer(text):
-            offset -= 2 * bool(found[1] and found.end() < offset)
+            offset -= 2 * (is_bit(found) and found.end() < offset)
         raise InputError.at(error.message, text, offset, source) from None
     for atom in formula.atoms:
         if atom not in signals:

@@ -131,3 +131,11 @@ def test_blacks_syntax():
 def test_a_past_operator_run_into_its_operand_gets_a_warning():
     model = {"states": {"s": ["p"]}, "initial": ["s"], "transitions": [["s", "s"]]}
     assert "needs a blank, as in H p" in riata.check(model, "Hp").warnings[0]
+
+
+def test_a_count_is_told_from_a_bit_of_a_circuit():
+    delay = {"format": "aiger", "text": "aag 3 1 2 0 0\n2\n4 2\n6 4\ni0 X[0]\nl1 out\n"}
+    texts = "G (X[0] -> X[2] out)", "G (X[0] -> X[1] out)", "G (out -> Y[2] X[0])"
+    assert [result.holds for result in riata.check_all(delay, texts, engine="bdd")] == [True, False, True]
+    with pytest.raises(riata.InputError, match="no signal"):
+        riata.check(delay, "G X[1]")
