@@ -118,3 +118,6 @@ def test_rows_as_windows_saves_them_and_a_bad_row(tmp_path):
     path.write_text(f"{row}\n\n{row.replace('true', '1')}")
     with pytest.raises(InputError, match='line 3: "holds"'):
         datasets.read_examples(path)
+    path.write_text(row.replace("G F q", "G O q"))
+    with pytest.raises(InputError, match="no past operators"):
+        datasets.read_examples(path)
