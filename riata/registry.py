@@ -54,6 +54,11 @@ ENGINE_NAMES = tuple(
     dict.fromkeys(["exact", "auto", *(engine.name for engine in ENGINES if engine.is_offered)])
 )
 """What `--engine` takes. `exact` and `auto` are schedules of the others."""
+ENGINES_WITHOUT_MODEL = (
+    "exact",
+    *dict.fromkeys(e.name for e in ENGINES if e.is_offered and e.form in ("system", "circuit")),
+)
+"""Those that decide satisfiability."""
 
 LISTINGS = {"system": "riata.portfolio.listing", "network": "riata.engines.fsp.listing"}
 """By form of model: the module that counts its states and writes them out."""

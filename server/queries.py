@@ -17,6 +17,7 @@ from msgspec import Meta, Raw, Struct
 from riata import limits
 from riata.errors import InputError
 from riata.options import CHOICES, Options
+from riata.registry import ENGINES_WITHOUT_MODEL
 from riata.server.settings import Settings
 
 T = TypeVar("T")
@@ -119,7 +120,7 @@ class Walk(Problem, kw_only=True):
 class Question(Struct, kw_only=True):
     """How to answer a question about formulas alone."""
 
-    engine: Annotated[str, _described("Any engine but a learner.")] = "exact"
+    engine: Annotated[str, _described(f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")] = "exact"
     timeout: Annotated[float, _described("Seconds for all of the work.", gt=0)] | None = None
     explain: Annotated[bool, _described("As the flag `--explain`.")] = False
     bound: Annotated[int, _described("The depth that `bmc` searches to.", ge=0, le=10**6)] | None = None

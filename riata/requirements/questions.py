@@ -10,7 +10,7 @@ from typing import Any
 from riata.errors import InputError, LimitReached
 from riata.logic.formula import Formula
 from riata.options import Options
-from riata.registry import LEARNERS
+from riata.registry import ENGINES_WITHOUT_MODEL
 from riata.requirements.answers import (
     NO,
     SATISFIABLE,
@@ -95,15 +95,13 @@ def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Opt
 @contextmanager
 def _solving(given: Any, options: Options) -> Iterator[tuple[list[Requirement], list[str], Solver]]:
     """Read the formulas, and put the time limit and the share of cores in force."""
-    if options.engine in LEARNERS:
-        raise InputError(
-            f"the learner {options.engine} needs a model; these questions take exact engines only"
-        )
+    engine = "exact" if options.engine == "auto" else options.engine
+    if engine not in ENGINES_WITHOUT_MODEL:
+        raise InputError(f"the engine {engine} needs a model; use one of {', '.join(ENGINES_WITHOUT_MODEL)}")
     if options.logic != "ltl":
         raise InputError(f"requirements are LTL formulas, so the logic cannot be {options.logic}")
     (members, warnings), spent = read_in_time(lambda: read_requirements(given), options.timeout)
     deadline = Deadline(options.timeout, options.progress, spent=spent)
-    engine = "exact" if options.engine == "auto" else options.engine
     with sharing(Cores(options.jobs)), deadline.enforced():
         yield members, warnings, Solver(replace(options, engine=engine, explain=False), deadline)
 

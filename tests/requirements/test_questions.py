@@ -235,6 +235,7 @@ def test_the_commands(cli):
     for arguments, message in [
         (["sat"], "no requirements"),
         (["sat", "-f", "p", "--engine", "gnn"], "needs a model"),
+        (["implies", "p", "q", "--engine", "compositional"], "needs a model"),
         (["implies", "p", "q &"], "B, line 1, column 4"),
     ]:
         status, _, err = cli(*arguments)

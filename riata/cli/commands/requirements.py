@@ -13,15 +13,14 @@ import riata
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
 from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, progress
-from riata.registry import ENGINE_NAMES, LEARNERS
+from riata.registry import ENGINES_WITHOUT_MODEL
 
 if TYPE_CHECKING:
     from riata.requirements.answers import Comparison, Satisfiability
 
 commands = typer.Typer()
 
-_EXACT = [name for name in ENGINE_NAMES if name not in (*LEARNERS, "auto")]
-Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(_EXACT)}.")]
+Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit for all of the work.")]
 
 
