@@ -148,7 +148,8 @@ def test_other_psl_is_unknown_and_named(smv):
         ("forall i in {2:0} : a", "2", "empty"),
         ("forall k in boolean : forall k in {1} : a", "k in {", "already has"),
         ("forall k in {0:2000000000} : a", "k", "limit"),
-        ("forall j in {0:9999} : forall k in {0:9999} : a", "k", "limit"),
+        ("forall j in {0:9999} : forall k in {0:999} : a", "j", "limit"),
+        ("next_event(a)[90000](next_event(b)[80000](c))", "[8", "limit"),
     ],
 )
 def test_faults_have_their_place(smv, text, at, message):

@@ -36,8 +36,8 @@ class PslParser(ExpressionParser):
         self._integer = integer
         self._values: dict[str, Node] = {}
         """Of the variables of the enclosing `forall`s."""
-        self._copies = 1
-        """How often they have the text at hand read."""
+        self._length = 0
+        """Of what `forall` and `next_event` have written out."""
 
     def whole(self) -> Node:
         node = self.parse()
@@ -144,6 +144,8 @@ class PslParser(ExpressionParser):
             low, high = yield self._counts(is_range)
         if not low or high is None:
             raise tokens.node(word, at).error(f"{word} counts from 1 up to a number")
+        self._length += 6 * high
+        self._require_room(0, tokens.node(word, at))
         operand = made = yield self._bracketed()
 
         def node(op: str, *operands: Node) -> Node:
@@ -162,20 +164,25 @@ class PslParser(ExpressionParser):
         if name.value in self._values:
             raise name.error(f"an enclosing forall or forany already has the variable {name.value}")
         _, parts, _ = tokens.expect("in"), (yield self._value_set()), tokens.expect(":")
-        outer, source, first, copies = self._copies, tokens.source, tokens.position, []
-        self._copies *= sum(part.stop - part.start if isinstance(part, range) else 1 for part in parts)
+        source, first, copies = tokens.source, tokens.position, list[Node]()
+        count = sum(part.stop - part.start if isinstance(part, range) else 1 for part in parts)
         for value in chain.from_iterable(parts):
             is_number = isinstance(value, int)
             self._values[name.value] = tokens.node("number", start, value=value) if is_number else value
             text = str(value) if is_number else value.op if value.op in ("TRUE", "FALSE") else text_of(value)
             tokens.source = source._replace(values=(*source.values, (name.value, text)))
             tokens.seek(first)
+            before = self._length
             copies.append((yield self._expression(_POWER["?"])))
-            if self._copies * (tokens.position - first) > limits.PSL_LENGTH:
-                raise name.error(limits.PSL_TOO_LONG)
+            self._length += tokens.position - first
+            self._require_room((count - len(copies)) * (self._length - before), name)
         del self._values[name.value]
-        tokens.source, self._copies = source, outer
+        tokens.source = source
         return reduce(lambda *pair: tokens.node("&" if word == "forall" else "|", start, *pair), copies)
+
+    def _require_room(self, to_come: int, place: Node) -> None:
+        if self._length + to_come > limits.PSL_LENGTH:
+            raise place.error(limits.PSL_TOO_LONG)
 
     def _value_set(self) -> Call[list[Sequence[Node] | range]]:
         tokens, start = self.tokens, self.tokens.start
