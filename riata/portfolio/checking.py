@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from riata.models.kripke import Kripke
 
 _PORTFOLIOS = {"graph": "graphs", "system": "systems", "network": "networks", "circuit": "circuits"}
-_PORTFOLIOS["unconstrained"] = "satisfiability"
+_PORTFOLIOS |= {"unconstrained": "satisfiability"}
 _REPLAY_SECONDS = 1.0
 """The least that a replay gets, so that a counterexample found just in time is not lost."""
 
