@@ -13,7 +13,7 @@ imported_at = time.time()
 
 _HOMES = {
     "riata.api": ["check", "check_all", "convert", "info", "load", "verify"],
-    "riata.batch.many": ["check_many"],
+    "riata.batch.many": ["Results", "check_many"],
     "riata.batch.rows": ["BadRow"],
     "riata.errors": ["InputError", "InternalError", "LimitReached", "RiataError", "UnavailableError"],
     "riata.logic.formula": ["Formula"],

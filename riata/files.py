@@ -8,11 +8,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from riata import limits
 from riata.errors import NOT_UTF8, InputError
 
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _temporaries: set[Path] = set()
 
 
@@ -97,3 +99,8 @@ def _remove_and_end(ending: int, _: object) -> None:
         _remove(path)
     signal.signal(ending, signal.SIG_DFL)
     signal.raise_signal(ending)
+
+
+def as_text_cell(value: Any) -> Any:
+    """A spreadsheet would run some text as a formula, unless an apostrophe goes before it."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value

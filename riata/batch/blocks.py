@@ -7,7 +7,7 @@ import csv
 import io
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -45,20 +45,24 @@ class Block:
     def __len__(self) -> int:
         return len(self.spans)
 
-    def rows(self, chosen: Array | slice = slice(None)) -> list[Row | None]:
-        """None stands for a blank row, which a block from a `BlockReader` does not have."""
+    def texts(self, chosen: Array | slice = slice(None)) -> Iterator[tuple[int, str]]:
+        """With the line at which each starts."""
         data = self.data.data
-        texts = (
+        return (
             (line, str(data[start:end], "utf-8", "surrogateescape"))
             for start, end, line in self.spans[chosen][:, [START, END, LINE]].tolist()
         )
+
+    def rows(self, chosen: Array | slice = slice(None)) -> list[Row | None]:
+        """None stands for a blank row, which a block from a `BlockReader` does not have."""
+        texts = self.texts(chosen)
         if self.header is None:
             return [None if row[1].isspace() else row for row in texts]
         return [csv_problem(*row, self.header.delimiter, self.header.columns) for row in texts]
 
 
 class BlockReader:
-    def __init__(self, file: io.BufferedReader, path: Path) -> None:
+    def __init__(self, file: io.BufferedReader, path: Path, keep: Sequence[str] = ()) -> None:
         self._file, self._path = file, path
         self._is_at_end = False
         self._rows = self._bytes = 0
@@ -73,7 +77,7 @@ class BlockReader:
             raise InputError(ROW_NOT_UTF8, str(path))
         if top and top[0].strip() == "[":
             raise InputError("this is a JSON array; write one problem on each line instead", str(path), 1)
-        self._header = _csv_header(top, path) if path.suffix.lower() in (".csv", ".tsv") else None
+        self._header = _csv_header(top, path, keep) if path.suffix.lower() in (".csv", ".tsv") else None
         above = self._header.line if self._header else 0
         self._rest, self._line = self._rest[len(start) - sum(map(len, lines[above:])) :], above + 1
 
@@ -118,20 +122,42 @@ class BlockReader:
 
 
 @contextmanager
-def open_blocks(path: Path) -> Iterator[BlockReader]:
-    """The rows of a CSV file, by its extension, or else of a JSON Lines file. Blank rows are skipped."""
+def open_blocks(path: Path, keep: Sequence[str] = ()) -> Iterator[BlockReader]:
+    """The rows of a CSV file, by its extension, or else of a JSON Lines file. Blank rows are skipped.
+
+    A header must have the columns in `keep`.
+    """
     with file_errors(path, "read"):
         file = path.open("rb")
     with file:
-        yield BlockReader(file, path)
+        yield BlockReader(file, path, keep)
 
 
-def _csv_header(top: list[str], path: Path) -> Header:
+def _csv_header(top: list[str], path: Path, keep: Sequence[str]) -> Header:
     csv.field_size_limit(limits.MODEL_TEXT_BYTES)
+    headers, kept = [], [column.strip().lower() for column in keep]
     for number, line in enumerate(top, 1):
         for delimiter in _DELIMITERS:
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            columns = [cell.strip().lower() for cell in cells]
-            if columns.count("model") == (columns.count("formula") or columns.count("property")) == 1:
-                return Header(number, delimiter, columns)
-    raise InputError("no header names the columns model and formula, once each", str(path))
+            headers.append(Header(number, delimiter, [cell.strip().lower() for cell in cells]))
+
+    def names_formulas(columns: list[str]) -> bool:
+        return columns.count("model") == (columns.count("formula") or columns.count("property")) == 1
+
+    def names_questions(columns: list[str]) -> bool:
+        return columns.count("question") == 1 and not {"requirements", "formula", "a"}.isdisjoint(columns)
+
+    def names_only_models(columns: list[str]) -> bool:
+        """Any other column might have been meant for the formulas."""
+        return columns.count("model") == 1 and {"model", "id", "states", "", *kept}.issuperset(columns)
+
+    for suits in (names_formulas, names_questions, names_only_models):
+        if header := next((each for each in headers if suits(each.columns)), None):
+            if missing := [column for column in kept if header.columns.count(column) != 1]:
+                raise InputError(f"--keep needs one column called {missing[0]!r}", str(path), header.line)
+            return header
+    raise InputError(
+        "no header names the columns model and formula, once each; nor model and property, "
+        "a question with its formulas, or models alone",
+        str(path),
+    )

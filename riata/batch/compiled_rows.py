@@ -196,6 +196,6 @@ def _templates(job: Job, seconds: float) -> list[bytes]:
     }
     lasso = {"counterexample": {"steps": [hole(writing.STEPS_HOLE)], "loop": hole(writing.LOOP_HOLE)}}
     return [
-        _encode(record | holes | (lasso if outcome == VIOLATED else {})) + b"\n"
+        _encode(record | holes | (lasso if outcome == VIOLATED and job.traces else {})) + b"\n"
         for (outcome, _, _), record in sorted(templates(job.options.engine).items())
     ]

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import os
+import pickle
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +15,8 @@ from typing import Any
 import msgspec
 
 from riata import api
-from riata.batch.rows import OwnProperty, Problem
+from riata.batch.parsing import parse
+from riata.batch.rows import OwnProperties, Problem
 from riata.errors import InputError, LimitReached
 from riata.files import located
 from riata.frontends import formats, json_format
@@ -26,7 +29,13 @@ from riata.options import Options
 from riata.runtime.reading import read_in_time
 
 MODELS_KEPT = 32
+_TERMS_ADDED = 500_000
+"""Each formula leaves its terms in an SMV model, which is read afresh after so many."""
 _loading = threading.RLock()
+
+
+class Pickled(bytes):
+    """A model on its way to a cluster, whose workers then read it once and not for each task."""
 
 
 class _Document(msgspec.Struct, gc=False):
@@ -44,6 +53,9 @@ class Job:
     reading: Reading = field(default_factory=Reading)
     folder: Path = field(default_factory=Path.cwd)
     """Where a relative path in a row starts."""
+    keep: tuple[str, ...] = ()
+    """The columns of the problems that are copied to the results."""
+    traces: bool = True
 
     def source(self, model: Any) -> Any:
         """A row's model with a JSON string decoded, and a path made absolute."""
@@ -58,27 +70,22 @@ class Job:
         changed = source.stat().st_mtime_ns if isinstance(source, Path) and os.path.exists(source) else None
         with _loading:
             loaded = _load(source, self.reading, changed, self.options.timeout)
+            if not isinstance(loaded, str) and _terms(loaded[0]) - loaded[1] > _TERMS_ADDED:
+                forget_models()
         if isinstance(loaded, str):
             raise LimitReached(loaded)
-        return loaded
+        return loaded[0]
 
-    def property_of(self, model: Model, problem: Problem) -> Property:
-        read = partial(self._property_of, model, problem)
-        return read_in_time(read, self.options.timeout, is_shared=True)[0]
-
-    def _property_of(self, model: Model, problem: Problem) -> Property:
-        if not isinstance(problem.formula, OwnProperty):
-            return api.properties(model, [problem.formula], self.options)[0]
-        found = api.properties(model, None, self.options, [problem.formula.pattern])
-        if len(found) > 1 and problem.formula.pattern == "*":
-            raise InputError(f"the model has {len(found)} properties; name one in the row's `property`")
-        if len(found) > 1:
-            raise InputError(
-                f"{problem.formula.pattern!r} matches {len(found)} properties, but a row checks one"
-            )
-        return found[0]
+    def properties_of(self, model: Model, problem: Problem) -> Sequence[Property]:
+        if not isinstance(problem.formula, OwnProperties):
+            return [parse(model, problem.formula, self.options)]
+        if problem.formula.patterns is None and not model.properties(self.options):
+            raise InputError("the row has no formula, and the model states no properties")
+        return api.properties(model, None, self.options, problem.formula.patterns)
 
     def outline(self, source: Any) -> Outline | None:
+        if isinstance(source, Pickled):
+            return None
         if isinstance(source, bytes):
             return _outline_json(source)
         if isinstance(source, str):
@@ -92,15 +99,25 @@ def forget_models() -> None:
 
 
 @functools.lru_cache(maxsize=MODELS_KEPT)
-def _load(source: bytes | Path, reading: Reading, changed: int | None, timeout: float | None) -> Model | str:
-    """The model, or the limit that reading it reached, which its other rows need not wait for again."""
+def _load(
+    source: bytes | Path, reading: Reading, changed: int | None, timeout: float | None
+) -> tuple[Model, int] | str:
+    """The model and its terms, or the limit that reading reached, which other rows need not wait for."""
     try:
-        return read_in_time(partial(_read, source, reading), timeout, is_shared=True)[0]
+        model = read_in_time(partial(_read, source, reading), timeout, is_shared=True)[0]
     except LimitReached as limit:
         return str(limit)
+    return model, _terms(model)
+
+
+def _terms(model: Any) -> int:
+    return len(model.system.terms) if model.kind == "smv" else 0
 
 
 def _read(source: bytes | Path, reading: Reading) -> Model:
+    if isinstance(source, Pickled):
+        model: Model = pickle.loads(source)
+        return model
     if isinstance(source, Path):
         return formats.load(source, states=reading.states, target=reading.target, main=reading.main)
     return formats.from_value(json_format.decode(source.decode(), "model"), reading)

@@ -6,6 +6,7 @@ model file and its digest. The results themselves say how far the batch got.
 
 from __future__ import annotations
 
+import csv
 import hashlib
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -14,19 +15,22 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from riata.batch.job import Job
+from riata.batch.layouts import Layout
 from riata.batch.summary import Summary
 from riata.errors import InputError
 from riata.files import file_errors
 
 VERSION = 1
+_ONCE_UNSTATED = {"keep": [], "traces": True}
+"""What a journal means that does not name these."""
 _MAY_CHANGE = ("device", "timeout", "memory", "jobs", "progress")
 
 
 class Journal:
     def __init__(self, problems: Path, results: Path, job: Job) -> None:
         self._results = results
-        self._path = results.with_name(f".{results.name}.resume")
-        settings = asdict(job.options) | asdict(job.reading)
+        self._path = self.path_of(results)
+        settings = asdict(job.options) | asdict(job.reading) | {"keep": job.keep, "traces": job.traces}
         options = {name: value for name, value in settings.items() if name not in _MAY_CHANGE}
         self._options = json.loads(json.dumps(options))
         self._files: set[str] = set()
@@ -35,6 +39,10 @@ class Journal:
         hashing = ThreadPoolExecutor(1)
         self._problems = hashing.submit(_digest, problems)
         hashing.shutdown(wait=False)
+
+    @staticmethod
+    def path_of(results: Path) -> Path:
+        return results.with_name(f".{results.name}.resume")
 
     def begin(self) -> None:
         """Call it before writing results. Old ones must be gone by now, or a kill here would adopt them."""
@@ -50,25 +58,28 @@ class Journal:
             self._files.add(str(model))
             self._write("a", {"file": str(model), "digest": _digest(model)})
 
-    def resume(self, output: BinaryIO, summary: Summary) -> None:
+    def resume(self, output: BinaryIO, layout: Layout, summary: Summary) -> None:
         """Count the whole rows of `output` into `summary` and cut off a torn last one, if nothing changed."""
         head, *files = self._entries()
         self._require(head.get("version") == VERSION, "it was written by a later version of Riata")
         self._require(head["problems"] is not None, "its problems did not come from a file")
         self._require(head["problems"] == self._problems.result(), "the problems have changed")
-        for name, value in head["options"].items():
+        for name, value in (_ONCE_UNSTATED | head["options"]).items():
             self._require(self._options.get(name) == value, f"it was made with {name} = {value}")
         for entry in files:
             self._require(_digest(Path(entry["file"])) == entry["digest"], f"{entry['file']} has changed")
             self._files.add(entry["file"])
-        self._has_head, whole = True, 0
-        for line in output:
-            if line.endswith(b"\n"):
-                try:
-                    summary.add([json.loads(line)])
-                except (ValueError, KeyError, TypeError):
-                    self._require(False, f"its line {summary.rows + 1} is not a result")
-                whole += len(line)
+        self._has_head, whole, size, parts = True, len(layout.head), 0, []
+        try:
+            for record, length in layout.read_back(output):
+                parts.append(record)
+                size += length
+                if record.get("part") == record.get("parts"):
+                    summary.add(parts)
+                    whole, size, parts = whole + size, 0, []
+        except (ValueError, KeyError, TypeError, AttributeError, csv.Error):
+            line = summary.results + len(parts) + 1 + bool(layout.head)
+            self._require(False, f"its line {line} is not a result")
         output.seek(whole)
         output.truncate()
         summary.count_time_from_here()

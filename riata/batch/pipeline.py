@@ -10,7 +10,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
@@ -19,17 +19,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from riata import api
-from riata.batch.blocks import Block, BlockReader
-from riata.batch.compiled_rows import screen_block
+from riata.batch.blocks import BlockReader
 from riata.batch.job import Job, forget_models
-from riata.batch.rows import BadRow, Lines, Problem, Record, Row
-from riata.batch.screening import screen
-from riata.errors import InputError, InternalError, LimitReached
+from riata.batch.rows import Lines, Problem, Record, Row
+from riata.batch.stages import check_singly, screen_chunk
 from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
 from riata.kernels.devices import choose_device, cpu_threads, repays_gpu
-from riata.models.kripke import Kripke
-from riata.runtime.deadline import Deadline
 
 _FIRST_CHUNK = 16
 _PACE_CHUNKS = 9
@@ -39,7 +34,6 @@ CHUNKS_AHEAD = {"cpu": 24, "cuda": 3}
 _MOST_GPU_CHUNKS = 16
 """Each takes up to some 300 MB while it is screened."""
 _SINGLES_AHEAD = 2048
-_one_at_a_time = threading.Lock()
 
 
 class Demand(NamedTuple):
@@ -95,24 +89,6 @@ def local_workers() -> Iterator[Workers]:
         forget_models()
 
 
-def check_singly(line: int, problem: Problem, job: Job, cancel: threading.Event | None) -> Record:
-    options = job.options
-    try:
-        model = job.load(problem.model)
-        # Solvers, BDD managers and the CUDA simulator are not made for several threads.
-        shares = isinstance(model, Kripke) and options.engine not in ("bdd", "bmc", "smt")
-        with nullcontext() if shares and options.device != "cuda" else _one_at_a_time:
-            prop = job.property_of(model, problem)
-            result = api.check_property(model, prop, options, Deadline(options.timeout, None, cancel))
-    except LimitReached as limit:
-        (result,) = api.unread(
-            [problem.formula] if isinstance(problem.formula, str) else None, options, limit
-        )
-    except (InputError, InternalError) as error:
-        return BadRow(problem.id, line, str(error)).to_dict()
-    return {"id": problem.id} | result.to_dict()
-
-
 @dataclass
 class _Chunk:
     rows: int
@@ -120,10 +96,11 @@ class _Chunk:
     given: int = 0
 
     def take_finished(self) -> list[Record | Lines]:
-        first = self.given
-        while self.given < len(self.entries) and not isinstance(self.entries[self.given], Problem):
+        finished: list[Record | Lines] = []
+        while self.given < len(self.entries) and not isinstance(entry := self.entries[self.given], Problem):
+            finished += entry if type(entry) is list else [entry]
             self.given += 1
-        return self.entries[first : self.given]
+        return finished
 
 
 class RowReader:
@@ -136,8 +113,8 @@ class RowReader:
         chunk = []
         for row in self._rows:
             chunk.append(row)
-            parts = (row[1].model, row[1].formula) if isinstance(row[1], Problem) else (row[1],)
-            most_characters -= sum(len(part) for part in parts if isinstance(part, str | bytes))
+            parts: Any = (row[1].model, row[1].formula) if isinstance(row[1], Problem) else (row[1],)
+            most_characters -= sum(len(part) for part in parts if type(part) in (str, bytes))
             if len(chunk) == most_rows or most_characters < 0:
                 break
         return chunk
@@ -152,7 +129,7 @@ def run(
     workers: Workers,
     on_file: Callable[[Path], None] = lambda _: None,
 ) -> Iterator[list[Any]]:
-    """Yield runs of finished records, and of `Lines` if the source is a file.
+    """Yield runs of finished records, and of `Lines` if the source is a file. A run has whole rows.
 
     `on_file` hears of a model file before any record that rests on it.
     """
@@ -180,8 +157,7 @@ def run(
                 break
             read += len(rows)
             window.append(_Chunk(len(rows)))
-            screener: Any = screen_block if isinstance(rows, Block) else screen
-            watch(workers.screening.submit(screener, rows, job, workers.cancel), window[-1], None)
+            watch(workers.screening.submit(screen_chunk, rows, job, workers.cancel), window[-1], None)
             screenings += 1
         if not window:
             return

@@ -5,22 +5,28 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 
 from riata import limits
+from riata.batch.questions import kind_of, question_of
 from riata.errors import InputError
 from riata.frontends import formats, json_format
 from riata.kernels.compilation import Array
+from riata.models.notices import nearest
 from riata.models.validation import text_of
 
 Record = dict[str, Any]
 """A row of the results file."""
 
+_QUESTION_COLUMNS = ("id", "formula", "requirements", "a", "b")
+_ASKING = ("formula", "property")
+_decode_lines = msgspec.json.Decoder().decode_lines
 ROW_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
-_UNDECODED = re.compile("[\0\udc80-\udcff]")
+UNDECODED = re.compile("[\0\udc80-\udcff]")
 
 
 class Lines(NamedTuple):
@@ -31,18 +37,25 @@ class Lines(NamedTuple):
     violated: int
 
 
-class OwnProperty(NamedTuple):
-    """In place of a formula: the model's property with this name or number."""
+def records_in(entries: Iterable[Record | Lines]) -> Iterator[Record]:
+    for entry in entries:
+        yield from _decode_lines(entry.data.data) if isinstance(entry, Lines) else [entry]
 
-    pattern: str
+
+class OwnProperties(NamedTuple):
+    """In place of a formula: the model's properties with these names, numbers or globs, or all of them."""
+
+    patterns: list[str] | None
 
 
 class Problem(msgspec.Struct, gc=False):
-    """`model` is JSON as bytes, a digit string, a path or a `Model`."""
+    """`model` is JSON as bytes, a digit string, a path or a `Model`. A `Question` has none."""
 
     id: Any
     model: Any
     formula: Any
+    kept: Record | None = None
+    """What is copied to its results."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +96,11 @@ def problem_of(row: Row) -> Problem | BadRow:
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return _reread(line, content)
     model = bytes(decoded.model)
-    if _may_repeat_a_key(content) or (decoded.states is not None and model.startswith(b'"')):
+    if (
+        model == b"null"
+        or _may_repeat_a_key(content)
+        or (decoded.states is not None and model.startswith(b'"'))
+    ):
         return _reread(line, content)
     return Problem(line if decoded.id is msgspec.UNSET else decoded.id, model, decoded.formula)
 
@@ -100,7 +117,7 @@ def _has_escaped_letter(text: str) -> bool:
 
 def _reread(line: int, text: str) -> Problem | BadRow:
     """The slow and forgiving reader, which also knows what to say."""
-    if _UNDECODED.search(text):
+    if UNDECODED.search(text):
         return BadRow(None, line, ROW_NOT_UTF8)
     try:
         value = json_format.decode(text)
@@ -115,19 +132,29 @@ def _reread(line: int, text: str) -> Problem | BadRow:
 
 def problem_of_mapping(line: int, row: Any) -> Problem | BadRow:
     identifier = row.get("id", line)
-    formula = row.get("formula")
-    if formula is None and row.get("property") is not None:
-        try:
-            formula = OwnProperty(text_of(row["property"]))
-        except InputError as error:
-            return BadRow(identifier, line, error.message)
-    if formula is None and formats.is_circuit(row.get("model")):
-        formula = OwnProperty("*")
-    if row.get("model") is None or formula is None:
-        return BadRow(
-            identifier, line, f"the row has no {'model' if row.get('model') is None else 'formula'}"
-        )
+    try:
+        if row.get("model") is None:
+            if row.get("question") is None:
+                is_question = "requirements" in row or {"a", "b"}.issubset(row)
+                raise InputError("the row has no model" + ", and no `question`" * is_question)
+            return Problem(identifier, None, question_of(row))
+        formula = _own_properties(row) if row.get("formula") is None else row["formula"]
+    except InputError as error:
+        return BadRow(identifier, line, error.message)
     return Problem(identifier, formats.with_states(_snapshot(row["model"]), row.get("states")), formula)
+
+
+def _own_properties(row: Any) -> OwnProperties:
+    if (chosen := row.get("property")) is not None:
+        if not (patterns := chosen if isinstance(chosen, list | tuple) else [chosen]):
+            raise InputError("the row's `property` is an empty list")
+        return OwnProperties(list(map(text_of, patterns)))
+    if kind := kind_of(row):
+        raise InputError(f"the question {kind} takes no model")
+    for key in row:
+        if key not in _ASKING and (meant := nearest(str(key).lower(), _ASKING, 0.7)):
+            raise InputError(f"the row has no formula; did you mean `{meant}` for `{key}`?")
+    return OwnProperties(None)
 
 
 def _snapshot(model: Any) -> Any:
@@ -140,9 +167,7 @@ def _snapshot(model: Any) -> Any:
 
 def csv_problem(line: int, text: str, delimiter: str, columns: list[str]) -> Row | None:
     """The row in one record of a CSV file, which starts at `line`, unless it is blank."""
-    csv.field_size_limit(limits.MODEL_TEXT_BYTES)
-    lines = io.StringIO(text, newline=None)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = _reader(text, delimiter)
     try:
         cells = [cell.strip() for cell in next(reader)]
     except csv.Error as error:
@@ -150,9 +175,25 @@ def csv_problem(line: int, text: str, delimiter: str, columns: list[str]) -> Row
     return (line, _problem_of_cells(line, cells, columns)) if any(cells) else None
 
 
+def csv_cells(text: str, delimiter: str) -> list[str]:
+    """There are none if the quoting is bad."""
+    try:
+        return [cell.strip() for cell in next(_reader(text, delimiter))]
+    except csv.Error:
+        return []
+
+
+def _reader(text: str, delimiter: str) -> Any:
+    csv.field_size_limit(limits.MODEL_TEXT_BYTES)
+    return csv.reader(
+        io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+
+
 def _problem_of_cells(line: int, cells: list[str], columns: list[str]) -> Problem | BadRow:
     row: dict[str, Any] = {column: cell for column, cell in zip(columns, cells, strict=False) if cell}
-    if any(_UNDECODED.search(row.get(column, "")) for column in ("id", "model", "formula")):
+    read = ("id", "model", "formula", "property") if "model" in row else _QUESTION_COLUMNS
+    if any(UNDECODED.search(row.get(column, "")) for column in read):
         return BadRow(None, line, ROW_NOT_UTF8)
     if any(cells[len(columns) :]):
         return BadRow(row.get("id", line), line, "more cells than the header has; is a quote missing?")

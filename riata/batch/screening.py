@@ -16,6 +16,7 @@ import numpy as np
 
 from riata import limits
 from riata.batch.job import Job
+from riata.batch.listed_models import decide_on_listings
 from riata.batch.one_model import decide_by_model
 from riata.batch.rows import BadRow, Problem, Record, Row, problem_of
 from riata.engines import compositional, packed
@@ -81,12 +82,12 @@ def screen(
                     screening.files.update(formats.files_of(sources[key]))
             problem.model = sources[key]
     options = job.options
-    if options.logic != "ltl" or options.explain:
-        return screening
-    if options.engine in LEARNERS:
+    records = decide_on_listings(pending, lines, job, cancel)
+    is_plain = options.logic == "ltl" and not options.explain
+    if is_plain and options.engine in LEARNERS:
         records = _predict(pending, job)
-    else:
-        records = decide_by_model(pending, lines, job, cancel)
+    elif is_plain:
+        records |= decide_by_model(pending, lines, job, cancel)
         if is_packable(options):
             left = {i: each for i, each in pending.items() if i not in records and i not in undecided}
             records |= _decide(left, screening, job)
@@ -106,7 +107,7 @@ def _predict(problems: dict[int, Problem], job: Job) -> dict[int, Record]:
     for index, problem in problems.items():
         with suppress(InputError, LimitReached):
             if isinstance(model := job.load(problem.model), Kripke):
-                questions[index] = model, job.property_of(model, problem)
+                questions[index] = model, job.properties_of(model, problem)[0]
     pairs = [model.ltl_problem(prop, job.options, Deadline()) for model, prop in questions.values()]
     try:
         answers = predict_many(pairs, job.options) if pairs else []

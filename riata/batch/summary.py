@@ -8,12 +8,14 @@ from collections.abc import Sequence
 
 from riata.batch.rows import BadRow, Lines, Record
 
+_OTHER_VERDICTS = ("computed", "satisfiable", "unsatisfiable", "yes", "no")
+
 
 class Summary:
     def __init__(self) -> None:
         self._counts: Counter[tuple[str, bool]] = Counter()
         self._started = time.monotonic()
-        self._earlier = 0
+        self._earlier = self._further_parts = 0
 
     def count_time_from_here(self) -> None:
         """The rows so far were checked by an earlier run."""
@@ -23,14 +25,20 @@ class Summary:
         self._counts.update(
             [(each["verdict"], each.get("exact", False)) for each in records if not isinstance(each, Lines)]
         )
-        for lines in records:
-            if isinstance(lines, Lines):
-                self._counts["holds", True] += lines.holds
-                self._counts["violated", True] += lines.violated
+        for each in records:
+            if isinstance(each, Lines):
+                self._counts["holds", True] += each.holds
+                self._counts["violated", True] += each.violated
+            else:
+                self._further_parts += each.get("part", 1) > 1
+
+    @property
+    def results(self) -> int:
+        return self._counts.total()
 
     @property
     def rows(self) -> int:
-        return self._counts.total()
+        return self.results - self._further_parts
 
     @property
     def bad_rows(self) -> int:
@@ -41,7 +49,7 @@ class Summary:
         parts = {
             "hold": counts["holds", True],
             "violated": counts["violated", True],
-            "computed": counts["computed", True],
+            **{verdict: counts[verdict, True] for verdict in _OTHER_VERDICTS},
             "only predicted": counts["holds", False] + counts["violated", False],
             "unknown": counts["unknown", False],
             "bad": self.bad_rows,
@@ -51,4 +59,5 @@ class Summary:
         )
         checked, seconds = self.rows - self._earlier, time.monotonic() - self._started
         earlier = f"; {self.rows:,} rows in all" if self._earlier else ""
+        earlier += f", with {self.results:,} results" if self._further_parts else ""
         return f"{checked:,} row{'s' * (checked != 1)} in {seconds:.1f} s{earlier}: {outcomes}"

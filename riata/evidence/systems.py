@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from operator import itemgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -15,13 +17,15 @@ from riata.models.model import Property
 from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
 from riata.results import Counterexample, Step
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force
 from riata.system.arrays import columns
 from riata.system.definitions import is_total
 from riata.system.interpreter import Interpreter
 from riata.system.propositions import atom_terms
 from riata.system.terms import INPUT, NEXT
 from riata.system.transition_system import System, Trace
+
+_VALUES_KEPT = 2**20
 
 
 def replay(
@@ -37,9 +41,9 @@ def replay(
         shown = judged = _shortened(system, formula, prop.logic, trace, deadline)
     else:
         shown, judged = system.cut(trace, len(trace.steps)), _repeating_part(trace)
-    _require_path(system, shown, deadline)
+    require_path(system, shown, deadline)
     if judged.loop is not None and prop.logic != "INVAR":
-        _require_fair(system, judged, prop.logic == "LTL")
+        require_fair(system, judged, prop.logic == "LTL")
     if judged.loop is None and prop.logic == "LTL" and (system.fairness or not is_total(system)):
         raise InternalError("a finite counterexample was not known to go on for ever")
     require_false(formula, prop.logic, word_of(system, formula, judged), judged.loop, deadline)
@@ -100,34 +104,62 @@ def _moves(trace: Trace) -> list[tuple[Sequence[object], Sequence[object]]]:
     return list(zip(trace.steps, [*trace.steps[1:], *closing], strict=False))
 
 
-def _require_path(system: System, trace: Trace, deadline: Deadline) -> None:
+class _Constraints:
+    """One kind of a system's constraints. Many counterexamples share few moves, so answers are kept."""
+
+    def __init__(self, system: System, terms: Sequence[int]) -> None:
+        self.terms, self._interpreter = terms, Interpreter(system.terms, system.variables, terms)
+        reads = (
+            [v for _, v, shifted in self._interpreter.reads if shifted == when] for when in (False, True)
+        )
+        self._now, self._next = (itemgetter(*variables) if variables else lambda _: () for variables in reads)
+        is_plain = not any(variable.type.shape for variable in system.variables)
+        self._room = _VALUES_KEPT // (1 + len(self._interpreter.reads)) if is_plain else 0
+        self._unmet: dict[tuple[Any, ...], tuple[int, ...]] = {}
+
+    def unmet(
+        self, step: Sequence[Any], successor: Sequence[Any] = (), deadline: Deadline | None = None
+    ) -> tuple[int, ...]:
+        key = self._now(step), self._next(successor)
+        if not self._room or (found := self._unmet.get(key)) is None:
+            (deadline or in_force()).check()
+            values = self._interpreter.evaluate(step, successor)
+            found = tuple(term for term in self.terms if values[term] is not True)
+            if len(self._unmet) < self._room:
+                self._unmet[key] = found
+        return found
+
+
+_constraints: WeakKeyDictionary[System, list[_Constraints]] = WeakKeyDictionary()
+
+
+def _constraints_of(system: System) -> list[_Constraints]:
+    """The initial, invariant, transition and fairness constraints."""
+    if not (found := _constraints.get(system)):
+        kinds = system.initial, system.invariant, system.transition, system.fairness
+        found = _constraints[system] = [_Constraints(system, terms) for terms in kinds]
+    return found
+
+
+def require_path(system: System, trace: Trace, deadline: Deadline) -> None:
     moves = _moves(trace)
-    for time, step in enumerate(trace.steps):
-        for variable, value in zip(system.variables, step, strict=True):
-            if (time < len(moves) or not variable.is_input) and (value is None or not variable.admits(value)):
-                raise InternalError(f"a counterexample took {variable.name} out of its type")
-    states = [(step, ()) for step in trace.steps]
-    for constraints, places in (
-        (system.initial, states[:1]),
-        (system.invariant, states),
-        (system.transition, moves),
-    ):
-        interpreter = Interpreter(system.terms, system.variables, constraints)
-        for state, successor in places:
-            deadline.check()
-            values = interpreter.evaluate(state, successor)
-            if not all(values[constraint] is True for constraint in constraints):
+    for variable, values in zip(system.variables, zip(*trace.steps, strict=True), strict=True):
+        taken = values[: len(moves)] if variable.is_input else values
+        distinct: Iterable[Any] = taken if variable.type.shape else set(taken)
+        if any(value is None or not variable.admits(value) for value in distinct):
+            raise InternalError(f"a counterexample took {variable.name} out of its type")
+    states: list[tuple[Sequence[Any], Sequence[Any]]] = [(step, ()) for step in trace.steps]
+    for constraints, places in zip(_constraints_of(system), (states[:1], states, moves), strict=False):
+        for state, successor in places if constraints.terms else ():
+            if constraints.unmet(state, successor, deadline):
                 raise InternalError("a counterexample was not a path of the model")
 
 
-def _require_fair(system: System, trace: Trace, with_compassion: bool) -> None:
-    conditions = system.fairness if with_compassion else system.justice
-    interpreter, recurring = Interpreter(system.terms, system.variables, conditions), set[int]()
-    for step in trace.steps[trace.loop :]:
-        values = interpreter.evaluate(step)
-        recurring.update(condition for condition in conditions if values[condition] is True)
+def require_fair(system: System, trace: Trace, with_compassion: bool) -> None:
+    *_, conditions = _constraints_of(system)
+    never = set(system.fairness).intersection(*map(conditions.unmet, trace.steps[trace.loop :]))
     responses = [
-        response for request, response in system.compassion if with_compassion and request in recurring
+        response for request, response in system.compassion if with_compassion and request not in never
     ]
-    if not recurring.issuperset([*system.justice, *responses]):
+    if not never.isdisjoint([*system.justice, *responses]):
         raise InternalError("a counterexample's loop was not fair")

@@ -7,7 +7,7 @@ no cycle leaves one.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import accumulate
 from typing import NamedTuple
@@ -92,3 +92,27 @@ class Buchi:
             mark_words=max(1, -(-self.marks // 32)),
             sink=-1 if self.sink is None else self.sink,
         )
+
+
+def with_justice(automaton: Buchi, conditions: int) -> Buchi:
+    """It also asks for each of so many further variables to be true for ever again.
+
+    The letters are all the valuations of some variables, and the new ones are their highest bits. The sink
+    stays one, which is right on a structure whose every state begins a path that meets the conditions.
+    """
+    letters, first_mark, blocks = automaton.letters, automaton.marks, range(1 << conditions)
+    copies = sum(1 << letters * block for block in blocks)
+    unmet = [
+        sum((1 << letters) - 1 << letters * block for block in blocks if not block >> condition & 1)
+        for condition in range(conditions)
+    ]
+
+    def widened(move: Transition) -> Transition:
+        guard = move.letters * copies
+        if move.missing is None:
+            return Transition(move.target, guard, None)
+        own = {mark: where * copies for mark, where in move.missing.items()}
+        return Transition(move.target, guard, own | {m: guard & u for m, u in enumerate(unmet, first_mark)})
+
+    transitions = [list(map(widened, row)) for row in automaton.transitions]
+    return replace(automaton, transitions=transitions, letters=letters << conditions)

@@ -30,7 +30,7 @@ def degeneralised(automaton: Buchi) -> Array:
     order = sorted(rows, key=lambda state: (state[0] < automaton.core_states, state[0] == automaton.sink))
     numbers = {state: number for number, state in enumerate(order)}
     first_core = sum(state >= automaton.core_states for state, _ in order)
-    sink = len(order) - (order[-1][0] == automaton.sink)
+    sink = sum(state != automaton.sink for state, _ in order)
     header = [len(order), automaton.letters.bit_length() - 1, numbers[initial], first_core, sink]
 
     first_move, words = HEADER + BOUNDS * len(order), -(-automaton.letters // 32)

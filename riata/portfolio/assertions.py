@@ -35,7 +35,7 @@ _UNFAIR = "a run violates it, perhaps an unfair one"
 _FIRST_TRY_SECONDS, _SECONDS_PER_TRANSITION = 10.0, 1e-6
 _ONLY_FAIRLY = "this holds only under fair choice; turn that off to see a run that violates it"
 _PERHAPS_ONLY_FAIRLY = "this holds under fair choice; whether it holds without was not decided"
-_ENDED_RUNS = (
+ENDED_RUNS = (
     "some runs reach a dead end; they go on with silent steps (tau), in which fluents keep their values"
 )
 
@@ -49,7 +49,7 @@ def solve(problem: NetworkProblem, name: str, options: Options, deadline: Deadli
         outcome = execution.run(Run(EVERY_RUN, seconds, fraction=0.5), deadline)
     if outcome.holds is None:
         outcome = _on_positions(problem, name, options, deadline)
-    return replace(outcome, warnings=[*outcome.warnings, *[_ENDED_RUNS] * bool(search.dead_ends)])
+    return replace(outcome, warnings=[*outcome.warnings, *[ENDED_RUNS] * bool(search.dead_ends)])
 
 
 def in_product(problem: NetworkProblem, options: Options, deadline: Deadline) -> Outcome:

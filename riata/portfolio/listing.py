@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import astuple
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from riata.encodings.circuit.codes import code_of
+from riata.encodings.circuit.codes import code_of, distinct_values
 from riata.encodings.circuit.gates import Bit
 from riata.engines.protocol import SystemProblem
 from riata.errors import LimitReached
@@ -77,10 +76,9 @@ def to_kripke(model: SystemModel, options: Options, deadline: Deadline) -> Kripk
             continue
         deadline.check()
         code = code_of(variable)
-        patterns, which = _distinct_rows(
-            graph.bits[:, [column_of[Bit(number, k)] for k in range(code.width)]]
+        values, which = distinct_values(
+            code, graph.bits[:, [column_of[Bit(number, k)] for k in range(code.width)]]
         )
-        values = [code.decode(pattern) for pattern in patterns]
         parts.append(np.array([state_name({variable.name: value}) for value in values], object)[which])
         if variable.type.kind == "boolean":
             labels[variable.name] = np.array(values)[which]
@@ -108,10 +106,3 @@ def _on_whole(
     require_finite(model.system, cone := whole(model.system))
     problem = SystemProblem(model.system, formula, "INVAR")
     return call("bdd", f"riata.engines.bdd.enumeration:{function}", problem, cone, options, deadline, *more)
-
-
-def _distinct_rows(bits: NDArray[Any]) -> tuple[Sequence[Any], NDArray[Any]]:
-    packed = np.packbits(np.column_stack([bits, np.ones(len(bits), np.bool_)]), axis=1)
-    keys = np.ascontiguousarray(packed).view(f"S{packed.shape[1]}").ravel()
-    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
-    return bits[first].tolist(), which

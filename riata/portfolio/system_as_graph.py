@@ -66,7 +66,7 @@ def listed(
         raise LimitReached(NOT_LINEAR)
     if any(problem.system.terms[atom].uses & (NEXT | INPUT * is_invariant) for atom in atom_terms(linear)):
         raise LimitReached("this engine takes no next, and no inputs in an INVARSPEC; use --engine bdd")
-    formula = _under_fairness(linear, cone.justice, cone.compassion if problem.logic == "LTL" else ())
+    formula = under_fairness(linear, cone.justice, cone.compassion if problem.logic == "LTL" else ())
     asked = replace(problem, formula=formula)
     states: StateList = call(
         "bdd", f"{ENUMERATION}:write_out", asked, cone, options, deadline, not is_invariant, *most
@@ -80,7 +80,7 @@ def listed(
     return Listed(GraphProblem(kripke, formula), states)
 
 
-def _under_fairness(
+def under_fairness(
     formula: Formula, justice: tuple[int, ...], compassion: tuple[tuple[int, int], ...]
 ) -> Formula:
     if not justice and not compassion:

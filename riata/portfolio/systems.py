@@ -21,7 +21,7 @@ from riata.logic.unrolling import unroll_bounds
 from riata.options import Options
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
-from riata.portfolio.workers import call, run_engine
+from riata.portfolio.workers import LISTED, call, run_engine
 from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
@@ -60,10 +60,16 @@ _LEAST_WARNING_SECONDS = 1.0
 def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, stopwatch = problem.system, Deadline()
+    if name == "exact" and system in LISTED and may_use_listing(options):
+        kept: Outcome | None = resolve("riata.portfolio.on_listed_system:solve")(problem, options, deadline)
+        if kept:
+            return kept
     cone = whole(system) if options.certify else cone_for(problem)
     plan = schedule(problem, cone, options) if name == "exact" else _alone(name, problem)
     if name == "exact" and isinstance(plan, SideBySide) and options.bound is None:
         options = replace(options, bound=_BMC_BOUND)
+    if isinstance(plan, SideBySide) and system in LISTED:  # in a batch, patience would be most of the time
+        plan = plan._replace(patience=0.0)
     execution = Execution(partial(_run, problem, cone, options))
     outcome = execution.run(plan, deadline)
     if outcome.holds is not None and _wants_warnings(problem, cone, name, outcome):
@@ -84,6 +90,11 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
     if problem.logic == "CTL":
         details["fails_in_initial_state"] = describe_state(system.variables, trace.steps[0])
     return replace(outcome, evidence=trace, warnings=warnings, details={**details, **outcome.details})
+
+
+def may_use_listing(options: Options) -> bool:
+    """These options ask something of particular engines."""
+    return not (options.hint or options.hints == "auto" or options.stats or options.certify)
 
 
 def cone_for(problem: SystemProblem) -> Cone:

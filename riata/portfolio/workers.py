@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import replace
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 from riata.engines.protocol import Outcome, SystemProblem
 from riata.logic.formula import Formula
@@ -22,9 +23,11 @@ from riata.runtime.worker import Job
 from riata.system.cone import Cone, Extract
 from riata.system.propositions import atom_terms, with_atom_terms
 from riata.system.terms import Term
-from riata.system.transition_system import Variable
+from riata.system.transition_system import System, Variable
 
 _CONES_KEPT = 4
+LISTED: WeakKeyDictionary[System, dict[Any, Any]] = WeakKeyDictionary()
+"""What workers have written out for `listed_system`, which needs Numba and so is not imported to ask."""
 
 
 class _Request(NamedTuple):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from threading import Event
 from typing import Any
 
 from riata.errors import InputError, LimitReached
@@ -47,10 +48,10 @@ def equivalent(a: str | Formula, b: str | Formula, **options: Any) -> Comparison
     return comparison(a, b, True, Options(**options))
 
 
-def satisfiability(requirements: Any, options: Options) -> Satisfiability:
+def satisfiability(requirements: Any, options: Options, cancel: Event | None = None) -> Satisfiability:
     answer = Satisfiability(verdict=UNKNOWN, engine=options.engine)
     try:
-        with _solving(requirements, options) as (members, warnings, solver):
+        with _solving(requirements, options, cancel) as (members, warnings, solver):
             texts = {member.name: member.text for member in members}
             answer = replace(answer, requirements=texts, warnings=warnings)
             decision = solver.decide(members)
@@ -69,7 +70,9 @@ def satisfiability(requirements: Any, options: Options) -> Satisfiability:
     return answer
 
 
-def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Options) -> Comparison:
+def comparison(
+    a: str | Formula, b: str | Formula, both_ways: bool, options: Options, cancel: Event | None = None
+) -> Comparison:
     answer = Comparison(verdict=UNKNOWN, engine=options.engine)
 
     def tell_apart(pair: Sequence[Requirement], seconds: float) -> bool:
@@ -81,7 +84,7 @@ def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Opt
         return not decision.conflict
 
     try:
-        with _solving({"A": a, "B": b}, options) as (pair, warnings, solver):
+        with _solving({"A": a, "B": b}, options, cancel) as (pair, warnings, solver):
             answer = replace(answer, warnings=warnings)
             solver.in_rounds([pair, pair[::-1]] if both_ways else [pair], tell_apart)
             answer = replace(answer, verdict=NO if answer.witness else YES)
@@ -93,7 +96,9 @@ def comparison(a: str | Formula, b: str | Formula, both_ways: bool, options: Opt
 
 
 @contextmanager
-def _solving(given: Any, options: Options) -> Iterator[tuple[list[Requirement], list[str], Solver]]:
+def _solving(
+    given: Any, options: Options, cancel: Event | None
+) -> Iterator[tuple[list[Requirement], list[str], Solver]]:
     """Read the formulas, and put the time limit and the share of cores in force."""
     engine = "exact" if options.engine == "auto" else options.engine
     if engine not in ENGINES_WITHOUT_MODEL:
@@ -101,7 +106,7 @@ def _solving(given: Any, options: Options) -> Iterator[tuple[list[Requirement], 
     if options.logic != "ltl":
         raise InputError(f"requirements are LTL formulas, so the logic cannot be {options.logic}")
     (members, warnings), spent = read_in_time(lambda: read_requirements(given), options.timeout)
-    deadline = Deadline(options.timeout, options.progress, spent=spent)
+    deadline = Deadline(options.timeout, options.progress, cancel, spent=spent)
     with sharing(Cores(options.jobs)), deadline.enforced():
         yield members, warnings, Solver(replace(options, engine=engine, explain=False), deadline)
 

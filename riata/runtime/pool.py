@@ -11,10 +11,12 @@ import threading
 import time
 import weakref
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from riata.errors import RiataError
 from riata.runtime.cores import all_cores, shared_cores
 from riata.runtime.deadline import Deadline, clock
 from riata.runtime.supervisor import WATCH_SECONDS, Worker
@@ -88,6 +90,16 @@ def run_job(
             _give_back(lease)
     finally:
         cores.release(claim)
+
+
+def start_ahead(kind: str, *needs: str) -> None:
+    """Have a worker start and import these functions, while the caller is busy with its own imports."""
+
+    def start() -> None:
+        with suppress(RiataError):  # the first real job will say what is wrong
+            run_job(kind, start, None, lambda _: Job("builtins:int", (), needs), 2**30, Deadline())
+
+    threading.Thread(target=start, daemon=True).start()
 
 
 def _take(kind: str, owner: object, topic: Hashable, memory_bytes: int, deadline: Deadline) -> Lease:

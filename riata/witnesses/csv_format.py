@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from riata.files import as_text_cell
 from riata.results import Counterexample
 from riata.witnesses.signals import Signal, distinct
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _BITS = np.array(["0", "1", ""], object)
 _CELLS_AT_ONCE = 1_000_000
 
@@ -20,7 +20,7 @@ _CELLS_AT_ONCE = 1_000_000
 def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
     """The last column is 1 in the steps that repeat for ever."""
     taken, steps = set[str](), len(trace.steps)
-    names = [distinct(_cell(signal.name), taken) for signal in signals]
+    names = [distinct(as_text_cell(signal.name), taken) for signal in signals]
     first_repeated, stride = (
         steps if trace.loop is None else trace.loop,
         1 + _CELLS_AT_ONCE // (1 + len(names)),
@@ -36,9 +36,4 @@ def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
 
 def _column(signal: Signal, steps: slice) -> list[Any]:
     values = signal.values[steps]
-    return _BITS[values].tolist() if signal.type.kind == "boolean" else list(map(_cell, values))
-
-
-def _cell(value: Any) -> Any:
-    """A spreadsheet would run some text as a formula, unless an apostrophe goes before it."""
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value
+    return _BITS[values].tolist() if signal.type.kind == "boolean" else list(map(as_text_cell, values))

@@ -126,9 +126,8 @@ def test_rows_of_a_batch(cli, tmp_path):
     cli("batch", tmp_path / "rows.jsonl", "-o", tmp_path / "out.jsonl")
     results = list(map(json.loads, (tmp_path / "out.jsonl").read_text().splitlines()))
     assert [each["verdict"] for each in results[:4]] == ["violated", "holds", "violated", "holds"]
-    for result, message in zip(
-        results[4:], ["has 3 properties", "cut.aig: at byte", "'base64'"], strict=True
-    ):
+    assert [(each["id"], each["part"]) for each in results[4:7]] == [(5, 1), (5, 2), (5, 3)]
+    for result, message in zip(results[7:], ["cut.aig: at byte", "'base64'"], strict=True):
         assert message in result["error"]
     status, _, err = cli("batch", tmp_path / "rows.jsonl", "-o", model := tmp_path / "really binary.AAG")
     assert (status, "overwrite a circuit" in err, model.read_bytes()) == (2, True, BINARY)

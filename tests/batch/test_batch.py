@@ -12,7 +12,7 @@ from dataclasses import replace
 import pytest
 
 import riata
-from riata.batch import pipeline, screening
+from riata.batch import pipeline, screening, stages
 from riata.batch.file_to_file import check_file
 from riata.batch.job import Job
 from riata.frontends import formats
@@ -164,13 +164,13 @@ def test_a_hard_row_does_not_hold_up_the_rest(monkeypatch):
 @pytest.mark.parametrize(("start_up", "takes_gpu"), [(0.3, True), (3.0, False)])
 def test_auto_takes_a_gpu_only_for_enough_remaining_work(tmp_path, monkeypatch, start_up, takes_gpu):
     source = write_rows(tmp_path / "p.jsonl", [{"model": DIGITS, "formula": "F q"}] * 50_000)
-    sizes, screen_block = [], pipeline.screen_block
+    sizes, screen_block = [], stages.screen_block
 
     def at_a_known_pace(block, *rest):
         sizes.append(len(block))
         return replace(screen_block(block, *rest), engine_seconds=len(block) * 2e-5)
 
-    monkeypatch.setattr(pipeline, "screen_block", at_a_known_pace)
+    monkeypatch.setattr(stages, "screen_block", at_a_known_pace)
     monkeypatch.setattr(pipeline, "cpu_threads", lambda: 2)
     monkeypatch.setattr(pipeline, "repays_gpu", lambda seconds, package: seconds > start_up)
     monkeypatch.setattr(pipeline, "choose_device", lambda _, large: "cuda" if large else "cpu")

@@ -53,6 +53,18 @@ def test_a_worker_without_a_gpu_is_named(cluster, client, problems):
         list(riata.check_many(problems("paper-25"), scheduler=cluster.scheduler_address, device="cuda"))
 
 
+def test_formulas_on_one_program_are_checked_on_its_listed_states(cluster, client):
+    model = riata.load(
+        {"format": "smv", "text": "MODULE main VAR x : 0..9; ASSIGN init(x) := 0; next(x) := {x, 3};"}
+    )
+    results = riata.check_many(
+        [(model, f"G x != {n}") for n in range(10)], scheduler=cluster.scheduler_address
+    )
+    assert [(result.engine, result.holds) for result in results] == [
+        ("explicit", n not in (0, 3)) for n in range(10)
+    ]
+
+
 def test_a_batch_outlasts_the_restart_of_every_worker(cluster, client, problems):
     rows = (problems("paper-25") + problems("wide-500")[:20]) * 20
     results = []

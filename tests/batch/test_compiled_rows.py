@@ -16,8 +16,8 @@ from riata.batch import rows as python_rows
 from riata.batch import screening
 from riata.batch.blocks import open_blocks
 from riata.batch.compiled_rows import screen_block
-from riata.batch.file_to_file import _encode
 from riata.batch.job import Job
+from riata.batch.layouts import json_lines
 from riata.batch.rows import BadRow, Lines, Problem
 from riata.evidence.lassos import holds_on_lasso
 from riata.evidence.packed import POSITIONS_IN_A_WORD, holds_on_short_lasso
@@ -168,7 +168,7 @@ def outcomes(screened):
         if isinstance(entry, Problem):
             yield repr((line, entry))
             continue
-        data = bytes(entry.data) if isinstance(entry, Lines) else _encode([entry])
+        data = bytes(entry.data) if isinstance(entry, Lines) else json_lines([entry])
         if isinstance(entry, Lines):
             verdicts = [json.loads(row)["verdict"] for row in data.splitlines()]
             assert (verdicts.count("holds"), verdicts.count("violated")) == entry[1:]

@@ -61,7 +61,7 @@ def test_the_standing_checks_of_fsp_go_by_their_kind():
 def test_a_batch_row_takes_a_property(cli, named):
     rows = [{"model": named, "property": pattern} for pattern in ("safe_high", 3, "safe_*")]
     violated, holds, several = riata.check_many(rows)
-    assert (violated.verdict, holds.formula, "matches 2" in several.error) == ("violated", "G F x = 0", True)
+    assert (violated.verdict, holds.formula, len(several)) == ("violated", "G F x = 0", 2)
     named.with_name("rows.csv").write_text("model,property\nnamed.smv,safe_low\n")
     assert json.loads(cli("batch", named.with_name("rows.csv"))[1])["name"] == "safe_low"
 

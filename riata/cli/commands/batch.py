@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,11 +19,10 @@ commands = typer.Typer()
 
 @commands.command()
 def batch(
-    problems: Annotated[
-        Path, typer.Argument(help="JSON Lines or CSV, with a model and a formula in each row.")
-    ],
+    problems: Annotated[Path, typer.Argument(help="JSON Lines or CSV, with a problem in each row.")],
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The results, as JSON Lines; printed if not given.")
+        Path | None,
+        typer.Option("--output", "-o", help="The results: .jsonl, .csv or .parquet; else printed."),
     ] = None,
     engine: flags.Engine = DEFAULTS.engine,
     device: flags.Device = DEFAULTS.device,
@@ -33,6 +33,13 @@ def batch(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
+    keep: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN", help="Copy it to the results; may be repeated.")
+    ] = None,
+    traces: Annotated[bool, typer.Option(help="Write counterexamples and witnesses.")] = True,
+    explain: Annotated[
+        bool, typer.Option("--explain", help="Also look for vacuous truth and idle requirements.")
+    ] = False,
     logic: flags.Logic = DEFAULTS.logic,
     memory: flags.Memory = DEFAULTS.memory,
     states: flags.States = None,
@@ -44,7 +51,11 @@ def batch(
     bound: flags.Bound = None,
     fair_choice: flags.FairChoice = True,
 ) -> None:
-    """Check many problems, and write one result for each, in order. Exits with 2 if a row was bad."""
+    """Check many problems, and write their results in order. Exits with 2 if a row was bad."""
+    if scheduler is None and engine in ("exact", "auto") and _names_smv_model(problems):
+        from riata.runtime.pool import start_ahead
+
+        start_ahead("bdd", "riata.portfolio.workers:call", "riata.engines.bdd.moves:write_out_moves")
     from riata.batch.file_to_file import check_file
     from riata.batch.job import Job
     from riata.models.model import Reading
@@ -53,6 +64,7 @@ def batch(
         engine=engine,
         device=device,
         timeout=timeout,
+        explain=explain,
         logic=logic.lower(),
         memory=memory,
         weights=weights,
@@ -61,7 +73,8 @@ def batch(
         bound=bound,
         fair_choice=fair_choice,
     )
-    job = Job(options, Reading(states=states, target=target, main=main), problems.absolute().parent)
+    reading = Reading(states=states, target=target, main=main)
+    job = Job(options, reading, problems.absolute().parent, tuple(keep or ()), traces)
     try:
         with progress("starting") as report:
             summary = check_file(problems, output, job, resume=resume, scheduler=scheduler, progress=report)
@@ -72,3 +85,12 @@ def batch(
     print(summary, file=sys.stderr)
     if summary.bad_rows:
         raise typer.Exit(BAD_INPUT)
+
+
+def _names_smv_model(problems: Path) -> bool:
+    """A guess from the first rows, which only decides whether a worker starts early."""
+    with suppress(OSError):
+        if problems.is_file():
+            with problems.open("rb") as file:
+                return b"smv" in file.read(4096)
+    return False

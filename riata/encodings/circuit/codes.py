@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from riata.encodings.circuit.vectors import signed_width
 from riata.system.arrays import Array
 from riata.system.transition_system import Variable
@@ -44,3 +47,11 @@ def code_of(variable: Variable) -> Code:
     if type.low >= 0 and type.high.bit_length() == width:
         return Code(width)
     return Code(width, signed=True) if signed_width(type.low, type.high) == width else Code(width, type.low)
+
+
+def distinct_values(code: Code, bits: NDArray[Any]) -> tuple[list[Any], NDArray[Any]]:
+    """The values that rows of bits spell, and which of them each row has."""
+    packed = np.packbits(np.column_stack([bits, np.ones(len(bits), np.bool_)]), axis=1)
+    keys = np.ascontiguousarray(packed).view(f"S{packed.shape[1]}").ravel()
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    return [code.decode(pattern) for pattern in bits[first].tolist()], which

@@ -62,19 +62,19 @@ def write_out(
     read = {leaves[node].variable for node in space.blaster.circuit.cone(literals) if node in leaves}
     shown = space.inputs & sum(1 << index for bit, index in space.indices.items() if bit.variable in read)
     kept = machine.fair() if only_fair else machine.search.complete()
-    _require_few(space.count(kept, states), most_states, "states")
+    require_few(space.count(kept, states), most_states, "states")
     pairs = machine.relation.pairs(kept, space.inputs & ~shown)
     assert pairs is not None
     pairs &= space.to_next(kept)
     vertices = pairs.exists(space.cube(states << 1)) if shown else kept
-    _require_few(space.count(vertices, states | shown), most_states, "states")
-    _require_few(space.count(pairs, states | shown | states << 1), most_edges, "transitions")
-    rows = _members(space, vertices, [states, shown])
-    rows = rows[np.argsort(_keys(rows))]
-    state_bytes = _bytes_for(states)
-    edges = _edges(rows, _members(space, pairs, [states, shown, states << 1]), state_bytes, most_edges)
-    starts = _members(space, machine.initial & kept, [states])
-    initial = np.flatnonzero(np.isin(_keys(rows[:, :state_bytes]), _keys(starts)))
+    require_few(space.count(vertices, states | shown), most_states, "states")
+    require_few(space.count(pairs, states | shown | states << 1), most_edges, "transitions")
+    rows = members_of(space, vertices, [states, shown])
+    rows = rows[np.argsort(keys_of(rows))]
+    state_bytes = bytes_for(states)
+    edges = edges_of(rows, members_of(space, pairs, [states, shown, states << 1]), state_bytes, most_edges)
+    starts = members_of(space, machine.initial & kept, [states])
+    initial = np.flatnonzero(np.isin(keys_of(rows[:, :state_bytes]), keys_of(starts)))
     unpacked = np.unpackbits(rows, axis=1).view(np.bool_)
     bits = np.hstack(
         [unpacked[:, : states.bit_count()], unpacked[:, 8 * state_bytes :][:, : shown.bit_count()]]
@@ -111,7 +111,7 @@ def _explored(problem: SystemProblem, options: Options, deadline: Deadline) -> M
     return machine
 
 
-def _require_few(amount: int, most: int, what: str) -> None:
+def require_few(amount: int, most: int, what: str) -> None:
     if amount > most:
         raise LimitReached(
             f"the model has {show_count(amount)} {what}, and at most {most:,} are written out; "
@@ -119,15 +119,15 @@ def _require_few(amount: int, most: int, what: str) -> None:
         )
 
 
-def _bytes_for(indices: int) -> int:
+def bytes_for(indices: int) -> int:
     return indices.bit_count() // 8 + 1
 
 
-def _keys(rows: Array) -> Array:
+def keys_of(rows: Array) -> Array:
     return np.ascontiguousarray(rows).view(f"S{rows.shape[1]}").ravel()
 
 
-def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
+def members_of(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
     """A row of bytes for each satisfying assignment, with each field of indices packed by itself."""
     nodes, numbers, children = [space.false, space.true], {space.false: 0, space.true: 1}, [(0, 0), (1, 1)]
     if numbers.setdefault(bdd, 2) == 2:
@@ -144,7 +144,7 @@ def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
     below, places, size = np.array(children, np.int32), dict[int, int](), 0
     for field in fields:
         places |= {index: 8 * size + offset for offset, index in enumerate(indices_of(field))}
-        size += _bytes_for(field)
+        size += bytes_for(field)
     if space.count(bdd, sum(fields)) * (3 * size + 32) > space.memory_bytes:
         raise MemoryError
     at = np.array([numbers[bdd]] * bdd.satisfiable(), np.int32)
@@ -158,13 +158,13 @@ def _members(space: Space, bdd: Bdd, fields: Sequence[int]) -> Array:
     return rows
 
 
-def _edges(vertices: Array, moves: Array, state_bytes: int, most: int) -> Array:
+def edges_of(vertices: Array, moves: Array, state_bytes: int, most: int) -> Array:
     """A move leads to every vertex of its target state, and those are neighbours in the sorted rows."""
-    sources = np.searchsorted(_keys(vertices), _keys(moves[:, :-state_bytes]))
-    states, targets = _keys(vertices[:, :state_bytes]), _keys(moves[:, -state_bytes:])
+    sources = np.searchsorted(keys_of(vertices), keys_of(moves[:, :-state_bytes]))
+    states, targets = keys_of(vertices[:, :state_bytes]), keys_of(moves[:, -state_bytes:])
     first = np.searchsorted(states, targets)
     counts = np.searchsorted(states, targets, side="right") - first
-    _require_few(int(counts.sum()), most, "transitions")
+    require_few(int(counts.sum()), most, "transitions")
     offsets = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
     return np.column_stack([np.repeat(sources, counts), np.repeat(first, counts) + offsets]).astype(np.int32)
 

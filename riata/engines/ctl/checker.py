@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -11,10 +12,11 @@ from riata.engines.ctl.labelling import Labelling
 from riata.engines.ctl.linear_parts import LinearParts
 from riata.engines.protocol import GraphProblem, Outcome
 from riata.errors import InternalError, LimitReached
+from riata.kernels.compilation import Array
 from riata.kernels.graphs.depth import typical_depth
 from riata.kernels.graphs.selection import Forecast, on_best_machine
 from riata.kernels.graphs.steps import Graph
-from riata.logic.formula import QUANTIFIERS, Formula, FormulaBuilder
+from riata.logic.formula import QUANTIFIERS, Formula, FormulaBuilder, Op
 from riata.models.kripke import Kripke, Path
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -24,13 +26,19 @@ _WHOLE_FAILURE_SECONDS = 2.0
 _WHOLE_FAILURE_FACTOR = 20
 
 
-def decide(problem: GraphProblem, options: Options, deadline: Deadline) -> Outcome:
+def decide(
+    problem: GraphProblem, options: Options, deadline: Deadline, justice: Sequence[Array] = ()
+) -> Outcome:
+    """`justice` is as for `Labelling`."""
     model, builder = problem.kripke, FormulaBuilder()
     formula = builder.build(builder.include(problem.formula))
     passes = sum(node.op in QUANTIFIERS for node in formula.nodes)
     graph = Graph(model.total.indptr, model.total.indices)
     labelling, device = on_best_machine(
-        lambda machine: (Labelling(model.total, formula, machine, options.memory_bytes), machine.device),
+        lambda machine: (
+            Labelling(model.total, formula, machine, options.memory_bytes, justice),
+            machine.device,
+        ),
         options.device,
         Forecast(len(model.indices), passes, lambda: passes * typical_depth(graph)),
         deadline,
@@ -56,15 +64,17 @@ def _path_of_failure(
     deadline: Deadline,
 ) -> Path | None:
     """A path that shows the whole failure if there is one, and otherwise one thread of it."""
+    justice = {f"justice {number}": members for number, members in enumerate(labelling.justice)}
 
     def find(evidence: Formula, state: int, limit: Deadline) -> Path | None:
         if model.states * len(evidence.atoms) * 2 > options.memory_bytes:
             raise LimitReached(f"a path needs more than the memory limit of {options.memory:.3g} GiB")
-        labels = np.column_stack([labelling.truth(int(atom)) for atom in evidence.atoms])
-        labelled = Kripke(model.indptr, model.indices, [state], labels, evidence.atoms, copy=False)
-        path: Path | None = explicit.decide(
-            GraphProblem(labelled, evidence.negated()), options, limit
-        ).evidence
+        labels = {atom: labelling.truth(int(atom)) for atom in evidence.atoms} | justice
+        labelled = Kripke(model.indptr, model.indices, [state], labels, copy=False)
+        builder = FormulaBuilder()
+        recurring = [builder.add(Op.ALWAYS, builder.add(Op.EVENTUALLY, builder.atom(j))) for j in justice]
+        fair = builder.build(builder.join(Op.AND, [builder.include(evidence), *recurring]))
+        path: Path | None = explicit.decide(GraphProblem(labelled, fair.negated()), options, limit).evidence
         return path
 
     # The whole failure's automaton can be exponential in size; one thread's cannot.

@@ -6,12 +6,14 @@ graph: a state joins when one of its successors has (E), or when all have (A). A
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
+from riata.kernels.graphs import strong_components
 from riata.kernels.graphs.machine import Machine
 from riata.kernels.graphs.preimages import preimage, reversed_graph
 from riata.kernels.graphs.steps import NONE, Graph
@@ -34,12 +36,17 @@ _STATE_BYTES = 48
 
 
 class Labelling:
-    """The truth of every state formula in `formula` on a structure without dead ends."""
+    """The truth of every state formula in `formula` on a structure without dead ends.
 
-    def __init__(self, model: Kripke, formula: Formula, machine: Machine, memory: int) -> None:
+    With `justice`, only paths count that meet each of those sets for ever. Every state must begin one.
+    """
+
+    def __init__(
+        self, model: Kripke, formula: Formula, machine: Machine, memory: int, justice: Sequence[Array] = ()
+    ) -> None:
         if (formula.length // 8 + _STATE_BYTES) * model.states + 4 * len(model.indices) > memory:
             raise LimitReached(f"labelling needs more than the memory limit of {memory / 2**30:.3g} GiB")
-        self._model, self._machine = model, machine
+        self._model, self._machine, self.justice = model, machine, justice
         self._graph = machine.upload_all(Graph(model.indptr, model.indices))
         self._packed: dict[int, Array] = {}
         for number, node in enumerate(formula.nodes):
@@ -87,10 +94,23 @@ class Labelling:
         return self._machine.download(preimage(self._machine, self._graph, self._machine.upload(members)))
 
     def _until(self, some: bool, through: Array, goal: Array, rounds: int) -> Array:
+        if self.justice and not some and rounds == NONE:
+            return ~self._until(True, ~goal, ~goal & ~through | self._on_fair_cycle(~goal), NONE)
         needed = np.int32(1) if some else self._degrees
         awaited = self._machine.upload(np.where(through, needed, np.int32(_NEVER)) * ~goal)
         trim(self._machine, self._reverse, awaited, rounds)
         return self._machine.download(awaited) <= 0
+
+    def _on_fair_cycle(self, within: Array) -> Array:
+        model = self._model
+        inside = np.repeat(within, self._degrees) & within[model.indices]
+        indptr, targets = np.append(0, inside.cumsum())[model.indptr], model.indices[inside]
+        components = strong_components(indptr, targets, device="cpu", deadline=self._machine.deadline)
+        sources = np.repeat(components, np.diff(indptr))
+        is_fair = np.bincount(sources[sources == components[targets]], minlength=model.states) > 0
+        for members in self.justice:
+            is_fair &= np.bincount(components[members], minlength=model.states) > 0
+        return is_fair[components]
 
     @cached_property
     def _reverse(self) -> Graph:

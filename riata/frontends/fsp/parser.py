@@ -27,6 +27,9 @@ from riata.runtime.deadline import clock
 _TEMPORAL_LETTERS = {"X": "NEXT", "U": "UNTIL", "W": "WEAK_UNTIL"}
 _UNRESERVED = ("ACTIONS", "CONTROLS", "TARGET", "LTL_PROPERTY")
 """Keywords that may also name actions."""
+_STACKS_KEPT = 2**12
+_accepted: dict[tuple[int, ...], set[str]] = {}
+"""The kinds of token that the parser takes next, by its stack."""
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
 
 
@@ -66,7 +69,6 @@ class _Context:
     def __init__(self, parser: InteractiveParser, sets: Iterable[str], ranges: Iterable[str]) -> None:
         self._parser = parser
         self._declared = {"SET": set(sets), "RANGE": set(ranges)}
-        self._accepted: dict[tuple[int, ...], set[str]] = {}
 
     def kind(self, token: Token, following: Token) -> str:
         if token.type in self._declared:
@@ -89,9 +91,11 @@ class _Context:
         if kind not in self._parser.choices():
             return False
         stack = tuple(self._parser.parser_state.state_stack)
-        if stack not in self._accepted:
-            self._accepted[stack] = self._parser.accepts()
-        return kind in self._accepted[stack]
+        if (accepted := _accepted.get(stack)) is None:
+            if len(_accepted) > _STACKS_KEPT:
+                _accepted.clear()
+            accepted = _accepted[stack] = self._parser.accepts()
+        return kind in accepted
 
 
 def has_open_comment(text: str) -> bool:
@@ -104,7 +108,7 @@ def has_open_comment(text: str) -> bool:
 
 def _tokens(source: Source) -> list[Token]:
     try:
-        tokens = list(_grammar().lex(source.text))
+        tokens = list(_grammar().parse_interactive(source.text, "formula").lexer_thread.lex(None))
     except UnexpectedCharacters as stray:
         message = describe_character(stray.char)
         raise InputError.at(message, source.text, stray.pos_in_stream or 0, source.name) from None

@@ -51,7 +51,7 @@ def formula_of(elaborator: Elaborator, scope: Instance, parts: list[Node], tempo
             term = elaborator.term(part, scope)
             if (type := elaborator.terms[term].type) != BOOLEAN:
                 raise part.error(f"{_written(holders[part])} takes a boolean, not {type}")
-            atom = TermAtom(_unbracketed(text_of(part)), term)
+            atom = TermAtom(unbracketed(text_of(part)), term)
             copies[part] = builder.constant(term == TRUE) if term in (FALSE, TRUE) else builder.atom(atom)
     for part in reversed(parts):
         if part in temporal:
@@ -79,5 +79,5 @@ def _written(operator: Node) -> str:
     return word[0] if word else operator.op
 
 
-def _unbracketed(text: str) -> str:
+def unbracketed(text: str) -> str:
     return text[1:-1].strip() if text.startswith("(") and text.find(")") == len(text) - 1 else text

@@ -15,6 +15,7 @@ from riata.kernels.spaces.successors import ERROR
 from riata.models.networks.lts import Lts
 from riata.options import Options
 
+_STATES_KEPT = 2**18
 Vector = tuple[int, ...]
 """The local state of each process."""
 
@@ -51,6 +52,7 @@ class Network:
         self.alphabet = members[0].system.alphabet
         self.yields = members[0].system.among(yielding)
         self.start: Vector = (0,) * len(members)
+        self._allowed: set[tuple[Vector, Move]] = set()
         self._takers: dict[int, list[int]] = {}
         for number, member in enumerate(members):
             for action in member.actions:
@@ -99,6 +101,14 @@ class Network:
         return {action: offers[action] for action in urgent or agreed}
 
     def allows(self, vector: Vector, move: Move) -> bool:
+        """The runs that refute many formulas share few moves, so those are remembered."""
+        if (vector, move) in self._allowed:
+            return True
+        if (is_allowed := self._allows(vector, move)) and len(self._allowed) * len(vector) < _STATES_KEPT:
+            self._allowed.add((vector, move))
+        return is_allowed
+
+    def _allows(self, vector: Vector, move: Move) -> bool:
         targets = self.offers(vector).get(move.action, {})
         changed = {number for number, state in enumerate(vector) if move.target[number] != state}
         agreeing = {number for number, options in targets.items() if move.target[number] in options}
