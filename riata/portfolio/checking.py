@@ -19,6 +19,7 @@ from riata.evidence.replay import replay
 from riata.logic.formula import Formula
 from riata.models.circuits import CircuitProperty
 from riata.models.model import Model, Property
+from riata.models.systems import DelayProperty
 from riata.options import Options
 from riata.portfolio import routing
 from riata.portfolio.execution import Execution
@@ -39,7 +40,7 @@ _REPLAY_SECONDS = 1.0
 
 def check(model: Model, prop: Property, options: Options, deadline: Deadline) -> Result:
     """A limit gives `unknown` with the reason. A fault in Riata raises `InternalError`."""
-    if prop.logic == "COMPUTE":
+    if isinstance(prop, DelayProperty):
         computed: Result = resolve("riata.portfolio.delays:compute")(model, prop, options, deadline)
         return computed
     method, route = partial(_solve, model, prop, options), None

@@ -17,14 +17,16 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from riata.frontends.smv.hierarchy import Hierarchy
+from riata.frontends.smv.module_parser import parse_modules
+from riata.frontends.smv.syntax import SPECIFICATIONS, Source
 from scripts import satisfiability
 from scripts.contests import Attempt, Attempts, Problem, Results, Tool, measure, sample
 from scripts.measuring import CORPUS, RIATA, ROOT, machine, print_row, run_limited
 from scripts.peers import abc, nusmv
 
 RESULTS = ROOT / "build/field.csv"
-_LOGICS = {"CTL": 0, "LTL": 1}
-"""NuSMV's order, with invariants last."""
+_NUSMV_ORDER = {"CTL": 0, "LTL": 1, "INVAR": 2, "PSLSPEC": 3}
 
 
 class Corpus(NamedTuple):
@@ -50,10 +52,22 @@ def riata(problem: Problem, seconds: float, flags: tuple[str, ...] = ()) -> Atte
     results = json.loads(output)["results"] if output else None
     if results is None or not all(result["exact"] for result in results):
         return Attempt(taken, None)
+    for place in _psl_places(problem.path):
+        results[place]["logic"] = "PSLSPEC"
     results = [result for result in results if result["verdict"] != "computed"]
-    results.sort(key=lambda result: _LOGICS.get(result["logic"], len(_LOGICS)))
+    results.sort(key=lambda result: _NUSMV_ORDER[result["logic"]])
     engines = "; ".join(dict.fromkeys(result["engine"] for result in results))
     return Attempt(taken, [result["verdict"] == "holds" for result in results], engines)
+
+
+def _psl_places(path: Path) -> list[int]:
+    """Among the file's results, which call a PSL property LTL or CTL."""
+    if path.suffix != ".smv" or "PSLSPEC" not in (text := path.read_text("utf-8-sig", "replace")):
+        return []
+    source = Source(text, None)
+    keywords = [item.keyword for item, _ in Hierarchy(parse_modules(source), source, "main").items]
+    written = [keyword for keyword in keywords if keyword in SPECIFICATIONS]
+    return [place for place, keyword in enumerate(written) if keyword == "PSLSPEC"]
 
 
 def _nusmv(problem: Problem, seconds: float, flags: tuple[str, ...] = ()) -> Attempt:

@@ -100,6 +100,14 @@ def test_refusals(marked, cause):
         ("a & a", "write &&"),
         ("<>a.1", "square brackets"),
         ("a -> a -> a", "chain"),
+        ("a R b", "write b W (a && b)"),
+        ("[](a M b)", "write b U (a && b)"),
+        ("[](b -> Y a)", "no past operators"),
+        ("[](b -> O(a))", "no past operators"),
+        ("a S b", "no past operators"),
+        ("X[2] a", "no counted operators"),
+        ("<><=2 a", "no counted operators"),
+        ("a U[1,2] b", "no counted operators"),
     ],
 )
 def test_bad_formulas(formula, cause):

@@ -73,11 +73,14 @@ def test_what_bdds_cannot_take_is_unknown(smv):
     ("text", "message"),
     [
         ("COMPUTE [a, b]", "MIN or MAX"),
+        ("COMPUTE MIN [a, b] c", "found 'c'"),
         ("COMPUTE MIN [x, b]", "MIN takes a boolean"),
         ("COMPUTE MAX [F a, b]", "cannot stand in COMPUTE"),
         ("IVAR i : boolean; COMPUTE MAX [i, b]", "input variable"),
     ],
 )
-def test_what_nusmv_rejects(smv, text, message):
-    with pytest.raises(riata.InputError, match=message):
-        smv(text)
+def test_a_fault_costs_only_its_property(smv, text, message):
+    faulty, other = riata.check_all(smv(f"{text} SPEC TRUE"), engine="bdd", jobs=1)
+    assert (faulty.verdict, faulty.logic, other.verdict) == ("unknown", "COMPUTE", "holds")
+    assert faulty.reason.startswith("it has a fault at line 2, column ")
+    assert message in faulty.reason

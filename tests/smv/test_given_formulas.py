@@ -107,3 +107,8 @@ def test_an_invariant_looks_at_dead_ends_too(smv):
     assert (result.logic, result.verdict, len(result.counterexample.steps)) == ("INVAR", "violated", 2)
     with pytest.raises(riata.InputError, match="--logic ltl"):
         riata.check(model, "G x = 0", logic="invar")
+
+
+def test_a_wrong_count_names_the_operator_as_written(smv):
+    with pytest.raises(riata.InputError, match="as in a W<=3 b"):
+        riata.check(smv(""), "A [a W[1,2] b]", logic="ctl")

@@ -5,6 +5,8 @@ import random
 import pytest
 
 import riata
+from scripts.benchmarks import field
+from scripts.contests import Problem
 from scripts.peers import nusmv
 from tests.smv import random_models as generate
 
@@ -138,6 +140,9 @@ def test_other_psl_is_unknown_and_named(smv):
     ("text", "at", "message"),
     [
         ("always nope", "nope", "undefined"),
+        ("always 4 / x > 0", "/", "division by zero"),
+        ("always a IN nope", "nope", "not a module instance"),
+        ("forall y in {0:1} : x = y -> y = 1", "y = 1", "scope of y has ended"),
         ("never x", "x", "never takes a boolean"),
         ("always (a &)", ")", "expected a name"),
         ("eventually b", "b", "eventually!"),
@@ -152,7 +157,19 @@ def test_other_psl_is_unknown_and_named(smv):
         ("next_event(a)[90000](next_event(b)[80000](c))", "[8", "limit"),
     ],
 )
-def test_faults_have_their_place(smv, text, at, message):
-    with pytest.raises(riata.InputError, match=message) as raised:
-        smv(f"PSLSPEC\n{text};")
-    assert (raised.value.line, raised.value.column) == (3, text.index(at) + 1)
+def test_a_fault_has_its_place_and_costs_only_its_property(smv, text, at, message):
+    faulty, other = riata.check_all(smv(f"PSLSPEC\n{text};\nSPEC TRUE"), engine="bdd", jobs=1)
+    assert (faulty.verdict, faulty.logic, other.verdict) == ("unknown", "PSLSPEC", "holds")
+    assert faulty.reason.startswith(f"it has a fault at line 3, column {text.index(at) + 1}: ")
+    assert message in faulty.reason
+
+
+def test_psl_keywords_are_names_elsewhere(smv):
+    model = smv("DEFINE always := a; until := !a; PSLSPEC always until; LTLSPEC G (always | until)")
+    assert [result.verdict for result in riata.check_all(model, engine="bdd", jobs=1)] == ["unknown", "holds"]
+
+
+def test_the_field_benchmark_lists_psl_last_as_nusmv_does(tmp_path):
+    path = tmp_path / "mixed.smv"
+    path.write_text("MODULE main VAR a : boolean; PSLSPEC always a; COMPUTE MIN [a, a] INVARSPEC a | !a")
+    assert field.riata(Problem("mixed", path), 120, ("--engine", "bdd")).verdicts == [True, False]

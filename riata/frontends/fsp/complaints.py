@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from lark import Token
@@ -12,6 +13,14 @@ END = "$END"
 Complaint = tuple[Token, str]
 
 _OTHER_OPERATORS = {"G": "[]", "F": "<>"}
+PAST_PREFIXES = ("Y", "Z", "O", "H")
+NO_PAST = "FSP has no past operators; a fluent can remember an action"
+_OTHER_INFIXES = dict.fromkeys("RV", "FSP has no release; write b W (a && b)")
+_OTHER_INFIXES |= {"M": "FSP has no strong release; write b U (a && b)"} | dict.fromkeys("ST", NO_PAST)
+_COUNTED = re.compile(
+    r"(?:^| )(?:[XFGUWYZOH]|<>|\[\]) (?:[<>]=?|=|\[ \d+(?: \.\.(?: \d+)?)? (?:[,:]|\] \S+))$"
+)
+"""The end of the tokens, with blanks between them, where a count is refused. `[2]` alone is an action."""
 _NO_SET = "is not a set declared above, and an action starts with a small letter"
 _CONNECTIVES = ("->", "<->", "&&", "||", "U", "W")
 _AFTER_ACTION = ("->", ".", "[", ":", ",", "}", "/", ">", ")")
@@ -71,6 +80,12 @@ def _about_formula(
     read: Sequence[Token], token: Token, awaited: Collection[str], in_brackets: bool
 ) -> Complaint | None:
     before, at_top = read[-1], not in_brackets and any(earlier.type in _BEFORE_FORMULA for earlier in read)
+    if token.value not in _CONNECTIVES and _COUNTED.search(" ".join([*read[-6:], token])):
+        return token, "FSP has no counted operators; write X once for each step"
+    if token.value in _OTHER_INFIXES and "UNTIL" in awaited:
+        return token, _OTHER_INFIXES[token.value]
+    if before.value in PAST_PREFIXES and (token.type in ("UPPER", "LOWER") or token.value in ("!", "(")):
+        return before, NO_PAST
     if token.value in _CONNECTIVES and "NEXT" not in awaited and not at_top:
         return token, "U, W, -> and <-> do not chain; put one of them in brackets"
     for culprit in (token, before):

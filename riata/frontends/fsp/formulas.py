@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import TypeVar
 
 from riata.frontends.fsp import syntax
+from riata.frontends.fsp.complaints import NO_PAST, PAST_PREFIXES
 from riata.frontends.fsp.declarations import Declarations
 from riata.frontends.fsp.evaluation import Scope, did_you_mean
 from riata.frontends.fsp.limits import FORMULA_NODE_COST
@@ -160,6 +161,8 @@ class _Expansion:
     def _no_such(self, name: str) -> str:
         if name in _OTHER_SPELLINGS:
             return f"no fluent or assert is called {name}; in FSP, write {_OTHER_SPELLINGS[name]}"
+        if name in PAST_PREFIXES:
+            return f"no fluent or assert is called {name}, and {NO_PAST}"
         family = name.partition(".")[0]
         if kin := [fluent for fluent in self._fluents if fluent.partition(".")[0] == family]:
             return f"there is no fluent {name}; that name has {listing(kin, len(kin))}"

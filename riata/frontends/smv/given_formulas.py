@@ -54,7 +54,7 @@ class _Parser(ExpressionParser):
         if not (found := _COUNT.match(text, tokens.start)):
             return super()._steps(op)
         count = read_count(found[0], text, tokens.start)
-        require_fit(OPS[op[-1]], count, op, text)
+        require_fit(OPS[op[-1]], count, op if op[-1] == "X" else op[-1], text)
         while tokens.start < found.end() and tokens.kind != END:
             if tokens.start + len(tokens.word) > found.end():
                 raise tokens.error("put a space between the count and the operand")

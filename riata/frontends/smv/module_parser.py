@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from riata.frontends.smv.expression_parser import ARITHMETIC, ExpressionParser
 from riata.frontends.smv.lexer import END, SECTIONS, Tokens
-from riata.frontends.smv.syntax import SPECIFICATIONS, Item, Module, Node, Source
+from riata.frontends.smv.syntax import LOGICS, SPECIFICATIONS, Item, Module, Node, Source
 
 
 def parse_modules(source: Source) -> dict[str, Module]:
@@ -73,22 +73,13 @@ class _ModuleParser(ExpressionParser):
         tokens, name = self.tokens, None
         if tokens.accept("NAME"):
             name, _ = self.reference(), tokens.expect(":=")
-        body = {"PSLSPEC": self._unread, "COMPUTE": self._delay}.get(keyword, self.parse)()
+        body = self.parse() if keyword in LOGICS else self._unread()
         context = self.reference() if tokens.accept("IN") else None
         tokens.accept(";")
         return Item(keyword, name, body, context)
 
-    def _delay(self) -> Node:
-        """`MIN [start, final]` or `MAX [start, final]`."""
-        tokens, start = self.tokens, self.tokens.start
-        if tokens.kind not in ("MIN", "MAX"):
-            raise tokens.unexpected("MIN or MAX")
-        word, _, first, _ = tokens.take(), tokens.expect("["), self.parse(), tokens.expect(",")
-        second, _ = self.parse(), tokens.expect("]")
-        return tokens.node(word, start, first, second)
-
     def _unread(self) -> Node:
-        """PSL's text, which has tokens of its own and is read for each instance."""
+        """The text of a PSLSPEC or a COMPUTE. It is read later, where a fault costs only that property."""
         tokens, start = self.tokens, self.tokens.start
         if tokens.kind in {*SECTIONS, "IN", ";", END}:
             raise tokens.unexpected("a specification")

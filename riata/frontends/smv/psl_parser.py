@@ -36,6 +36,8 @@ class PslParser(ExpressionParser):
         self._integer = integer
         self._values: dict[str, Node] = {}
         """Of the variables of the enclosing `forall`s."""
+        self._bound: set[str] = set()
+        """The variables of all so far. Outside its `forall`, one is not taken for a name of the model."""
         self._length = 0
         """Of what `forall` and `next_event` have written out."""
 
@@ -94,7 +96,9 @@ class PslParser(ExpressionParser):
             if len(operands) != 3:
                 raise tokens.node("[:]", start).error("select takes 3 arguments")
             return tokens.node("[:]", start, *operands)
-        if kind == "name" and tokens.word in self._values:
+        if kind == "name" and tokens.word in self._bound:
+            if tokens.word not in self._values:
+                raise tokens.error(f"the scope of {tokens.word} has ended; put brackets round all of it")
             value = self._values[tokens.take()]
             base = tokens.node(value.op, start, *value.args, value=value.value)
         else:
@@ -164,6 +168,7 @@ class PslParser(ExpressionParser):
         if name.value in self._values:
             raise name.error(f"an enclosing forall or forany already has the variable {name.value}")
         _, parts, _ = tokens.expect("in"), (yield self._value_set()), tokens.expect(":")
+        self._bound.add(name.value)
         source, first, copies = tokens.source, tokens.position, list[Node]()
         count = sum(part.stop - part.start if isinstance(part, range) else 1 for part in parts)
         for value in chain.from_iterable(parts):

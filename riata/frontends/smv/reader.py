@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from riata.errors import InputError, LimitReached
 from riata.frontends.smv import limits
 from riata.frontends.smv.assignments import Assignments
 from riata.frontends.smv.declarations import Declarations
@@ -17,6 +20,7 @@ from riata.frontends.smv.validation import require_defined, require_jointly_defi
 from riata.limits import require_at_most
 from riata.models.model import Reading
 from riata.models.systems import SystemProperty
+from riata.runtime.deadline import in_force
 from riata.system.transition_system import System
 
 
@@ -32,10 +36,14 @@ def read(text: str, reading: Reading) -> SmvModel:
     for item, scope in hierarchy.items:
         if item.keyword in ("init", "next", ":="):
             assignments.add(item, scope)
-        elif item.keyword in SPECIFICATIONS:
-            written, asked = _specification(elaborator, item, scope, names)
+        elif item.keyword in LOGICS:
+            scope = _scope(elaborator, item, scope)
+            logic, name = LOGICS[item.keyword], _name(item, scope, names)
+            written, asked = specification(elaborator, item.body, scope, logic, _text(item, scope), name)
             specifications.append(written)
             obligations += asked
+        elif item.keyword in SPECIFICATIONS:
+            specifications.append(_psl_or_delay(elaborator, item, scope, names))
         else:
             _constrain(elaborator, item, scope)
     assignments.finish()
@@ -58,22 +66,44 @@ def _constrain(elaborator: Elaborator, item: Item, scope: Instance) -> None:
         elaborator.value(item.body, scope, "in a DEFINE")
 
 
-def _specification(
-    elaborator: Elaborator, item: Item, scope: Instance, names: set[str]
-) -> tuple[SystemProperty, list[int]]:
-    if item.context is not None:
-        path = elaborator.path(item.context, scope)
-        if path not in elaborator.hierarchy.instances:
-            raise item.context.error(f"{text_of(item.context)} is not a module instance")
-        scope = elaborator.hierarchy.instances[path]
+def _name(item: Item, scope: Instance, names: set[str]) -> str | None:
+    if item.subject is None:
+        return None
+    if (name := scope.qualify(written_name(item.subject))) in names:
+        raise item.subject.error(f"two specifications are called {name}")
+    names.add(name)
+    return name
+
+
+def _scope(elaborator: Elaborator, item: Item, scope: Instance) -> Instance:
+    if item.context is None:
+        return scope
+    path = elaborator.path(item.context, scope)
+    if path not in elaborator.hierarchy.instances:
+        raise item.context.error(f"{text_of(item.context)} is not a module instance")
+    return elaborator.hierarchy.instances[path]
+
+
+def _text(item: Item, scope: Instance) -> str:
+    return text_of(item.body) + (f" IN {scope.path}" if scope.path else "")
+
+
+def _psl_or_delay(elaborator: Elaborator, item: Item, scope: Instance, names: set[str]) -> SystemProperty:
+    """A fault leaves it unchecked, and the file open: tools differ too much on what these two may say."""
+    read = psl_specification if item.keyword == "PSLSPEC" else delay
     name = None
-    if item.subject is not None:
-        if (name := scope.qualify(written_name(item.subject))) in names:
-            raise item.subject.error(f"two specifications are called {name}")
-        names.add(name)
-    text = text_of(item.body) + (f" IN {scope.path}" if scope.path else "")
-    if item.keyword == "PSLSPEC":
-        return psl_specification(elaborator, item.body, scope, text, name)
-    if item.keyword == "COMPUTE":
-        return delay(elaborator, item.body, scope, text, name)
-    return specification(elaborator, item.body, scope, LOGICS[item.keyword], text, name)
+    try:
+        scope = _scope(elaborator, item, scope)
+        name = _name(item, scope, names)
+        written, obligations = read(elaborator, item.body, scope, _text(item, scope), name)
+        require_defined(elaborator, obligations)
+    except (InputError, LimitReached) as fault:
+        in_force().check()
+        elaborator.reset()
+        reason = str(fault)
+        if isinstance(fault, InputError):
+            reason = f"it has a fault at {replace(fault, source=None)}"
+        return SystemProperty(
+            text=_text(item, scope), logic=item.keyword, length=0, name=name, why_unchecked=reason
+        )
+    return written

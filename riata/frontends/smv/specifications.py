@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from riata.frontends.smv.elaboration import Elaborator
+from riata.frontends.smv.expression_parser import ExpressionParser
 from riata.frontends.smv.formulas import formula_of, logical_parts, temporal_parts
 from riata.frontends.smv.hierarchy import Instance
-from riata.frontends.smv.lexer import text_of
+from riata.frontends.smv.lexer import END, Tokens, text_of
 from riata.frontends.smv.syntax import CTL_OPERATORS, LTL_OPERATORS, TEMPORAL_OPERATORS, Node
 from riata.models.systems import DelayProperty, SystemProperty
 from riata.system.propositions import atom_terms
@@ -62,15 +63,28 @@ def specification(
 
 
 def delay(
-    elaborator: Elaborator, node: Node, scope: Instance, text: str, name: str | None
+    elaborator: Elaborator, unread: Node, scope: Instance, text: str, name: str | None
 ) -> tuple[DelayProperty, list[int]]:
     """The same for a COMPUTE."""
+    node = _parse_delay(Tokens(unread.source, unread.start, unread.end))
     ends, obligations = specification(elaborator, replace(node, op="and"), scope, "COMPUTE", text)
     assert ends.formula is not None
     written = DelayProperty(
         text=text, length=ends.length, name=name, ends=ends.formula, is_maximum=node.op == "MAX"
     )
     return written, obligations
+
+
+def _parse_delay(tokens: Tokens) -> Node:
+    """`MIN [start, final]` or `MAX [start, final]`."""
+    start, parse = tokens.start, ExpressionParser(tokens).parse
+    if tokens.kind not in ("MIN", "MAX"):
+        raise tokens.unexpected("MIN or MAX")
+    word, _, first, _ = tokens.take(), tokens.expect("["), parse(), tokens.expect(",")
+    second, _ = parse(), tokens.expect("]")
+    if tokens.kind != END:
+        raise tokens.unexpected("the next section")
+    return tokens.node(word, start, first, second)
 
 
 def _require_own_operators(parts: Iterable[Node], where: str) -> None:
