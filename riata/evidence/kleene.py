@@ -20,6 +20,7 @@ FALSE, OPEN, TRUE = 0, 1, 2
 """In this order, `and` is the minimum and `or` the maximum."""
 
 Row = NDArray[Any]
+_DROPPED = np.zeros(0, np.uint8)
 _DUALS = {Op.ALWAYS: Op.EVENTUALLY, Op.RELEASE: Op.UNTIL, Op.WEAK_UNTIL: Op.STRONG_RELEASE}
 _DUALS |= {Op.HISTORICALLY: Op.ONCE, Op.TRIGGERED: Op.SINCE, Op.WEAK_YESTERDAY: Op.YESTERDAY}
 
@@ -31,6 +32,18 @@ def truth_on_path(
 
     Where the formula looks into the past of a loop, the rows are longer than the word.
     """
+    return _rows(formula, word, loop, deadline, {})
+
+
+def truth_at_start(formula: Formula, word: Row, loop: int | None, deadline: Deadline | None = None) -> int:
+    """The whole formula's value. A row goes after its last use, as `X[50000] p` has as many rows as steps."""
+    last_users = {operand: number for number, node in enumerate(formula.nodes) for operand in node.operands}
+    return int(_rows(formula, word, loop, deadline, last_users)[-1][0])
+
+
+def _rows(
+    formula: Formula, word: Row, loop: int | None, deadline: Deadline | None, last_users: dict[int, int]
+) -> list[Row]:
     if word.dtype == np.bool_:
         word = word * np.uint8(TRUE)
     if loop is not None:  # the past repeats only after some turns of the loop, so write those out
@@ -40,11 +53,14 @@ def truth_on_path(
             loop + more,
         )
     rows: list[Row] = []
-    for node in formula.nodes:
+    for number, node in enumerate(formula.nodes):
         if deadline:
             deadline.check()
-        if node.operands:
-            rows.append(_apply(node, rows[node.left], rows[node.operands[-1]], loop))
+        if operands := node.operands:
+            rows.append(_apply(node, rows[node.left], rows[operands[-1]], loop))
+            for operand in operands:
+                if last_users.get(operand) == number:
+                    rows[operand] = _DROPPED
         elif node.op is Op.ATOM:
             rows.append(word[:, node.left])
         else:
@@ -65,9 +81,7 @@ def require_false(
 ) -> None:
     """Raise `InternalError` unless the path refutes the formula, as far as one path can."""
     may_be_open |= logic == "CTL" and ctl_as_ltl(formula) is None
-    if not len(word) or truth_on_path(formula, word, loop, deadline)[-1][0] > (
-        OPEN if may_be_open else FALSE
-    ):
+    if not len(word) or truth_at_start(formula, word, loop, deadline) > (OPEN if may_be_open else FALSE):
         raise InternalError("a counterexample did not refute the formula")
 
 

@@ -40,10 +40,12 @@ def read_count(written: str, text: str, position: int) -> Count:
         sign, bound = found[1], number(found[2])
         low = 0 if sign[0] in "<≤" else bound + (sign == ">")
         high = None if sign[0] in ">≥" else bound - (sign == "<")
-    elif not (found := _INTERVAL.fullmatch(written)):
+    elif "".join(written.split()) == "[!]" and text[:position].rstrip().endswith("X"):
+        low = high = 1  # Spot's `X[!]` is `X`
+    elif not (found := _INTERVAL.fullmatch(written)) or not (found[1] or found[2]):
         raise fault("a count is made of whole numbers from 0, as in X[3], F[2..5], F[2..] or F>=2")
     elif not found[2]:
-        low = high = number(found[1] or "1")  # Spot's `X[!]` is `X`
+        low = high = number(found[1])
     else:
         low, high = number(found[1] or "0"), number(found[3]) if found[3].isdigit() else None
     if high is not None and high < low:

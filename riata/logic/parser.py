@@ -158,4 +158,7 @@ def _describe_missing_operator(words: list[str], token: int, kind: int) -> str:
     if FIRST_UNARY < kind < FIRST_BINARY:
         example = f"G ({before} -> {word} {words[2]})" if (token, len(words)) == (1, 3) else f"p -> {word} q"
         return f"{word} takes one operand and cannot join two formulas; did you mean {example}?"
-    return f"an operator is missing between {before!r} and {word!r}"
+    missing = f"an operator is missing between {before!r} and {word!r}"
+    if word == "[" and words[token + 2 : token + 3] == ["]"]:
+        return f'{missing}; for one atom, write "{before}[{words[token + 1]}]"'
+    return missing

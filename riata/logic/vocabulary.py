@@ -8,14 +8,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import starmap
 from typing import NamedTuple
 
 from riata.logic.syntax import KEYWORDS
-from riata.logic.words import PAST_PREFIX, QUOTED, words_of
+from riata.logic.words import PAST_PREFIX, QUOTED, Word, words_of
 
 _PREFIX = re.compile(r"[XFG]{1,1000}")
 _SHORT_NAME = re.compile(r"[a-z](?:\d[\w.]*|_[\w.]+)?")
-_ENGLISH = {"Go"}
+_JOINED = re.compile(r"([a-z]\d*)([UWRMST])([a-z]\d*)")
+_INDEX = re.compile(r"\[\s*+(\d++)\s*+\]")
+_ENGLISH = {"Go", "Hi", "Hz", "Of", "Ok", "On"}
 _CONSTANTS = {"true", "false", "True", "False", "TRUE", "FALSE"}
 _MOST_WARNINGS = 10
 
@@ -36,14 +39,16 @@ class Vocabulary(NamedTuple):
 def vocabulary_of(texts: Iterable[str], whole_words: bool = False) -> Vocabulary:
     """One reading of the words of all these formulas. With `whole_words`, as in BLACK, none is split."""
     texts = [from_black(text) if whole_words else text for text in texts]
-    found = {word.text for text in texts for word in words_of(text) if not word.operand_follows}
+    words = [(word, text) for text in texts for word in words_of(text)]
+    found = {word.text for word, _ in words if not word.operand_follows}
     letters = {word for word in found if len(word) == 1 and word.isupper()}
     # A lone `F` has lost its operand, unless atoms are capital letters here, as in `G(R -> F G)`.
     atoms = found - KEYWORDS | (letters if letters - {"X", "F", "G", "U"} else set())
     if whole_words:
         return Vocabulary(tuple(sorted(atoms)), tuple(filter(None, map(_grouping_warning, texts))))
     quoted = {name[1:-1] for text in texts for name in re.findall(QUOTED, text)}
-    known, warnings = quoted - KEYWORDS, []
+    known = quoted - KEYWORDS
+    warnings = list(dict.fromkeys(filter(None, starmap(_index_warning, words))))
     for word in sorted(atoms, key=lambda word: (len(word), word)):
         atom, warning = _reading(word, known)
         known.add(atom)
@@ -57,8 +62,12 @@ def _reading(word: str, known: set[str]) -> tuple[str, str | None]:
     """The atom at the end of the word, and a warning if there is doubt. `known` has the shorter atoms."""
     if word in known or len(word) == 1:
         return word, None
-    if (past := PAST_PREFIX.match(word)) and word[past.end() :] in known:  # with a model too, `Hp` is an atom
-        return word, _kept_whole(word, past.end())
+    if past := PAST_PREFIX.match(word):  # with a model too, `Hp` is an atom
+        rest = word[past.end() :]
+        if rest in known or (len(rest) == 1 and rest.islower() and word not in _ENGLISH):
+            return word, _kept_whole(word, past.end())
+    if joined := _JOINED.fullmatch(word):
+        return word, _one_atom(word, " ".join(joined.groups()))
     if not (prefix := _PREFIX.match(word)):
         return word, None
     for cut in range(1, prefix.end() + 1):
@@ -71,9 +80,9 @@ def _reading(word: str, known: set[str]) -> tuple[str, str | None]:
     is_idiom = prefix[0] in ("GF", "FG")
     if not rest[:1].isalpha():
         return word, None if rest else f"{word!r} is read as one atom, since no operand follows it"
-    if rest[0].islower() and (cut > 1 or (_SHORT_NAME.fullmatch(rest) and word not in _ENGLISH)):
+    if _SHORT_NAME.fullmatch(rest) and word not in _ENGLISH:
         return rest, None
-    if is_idiom and not rest.isupper():
+    if (cut > 1 and rest[0].islower()) or (is_idiom and not rest.isupper()):  # `FGrant` may be `F Grant`
         return rest, _split(word, cut)
     return word, _kept_whole(word, cut) if is_idiom or rest[0].islower() else None
 
@@ -83,9 +92,20 @@ def _split(word: str, cut: int) -> str:
 
 
 def _kept_whole(word: str, cut: int) -> str:
+    return _one_atom(word, " ".join([*word[:cut], word[cut:]]))
+
+
+def _one_atom(word: str, other: str) -> str:
+    return f'{word!r} is read as one atom, and not as {other}; a blank, or quotes as in "{word}", settles it'
+
+
+def _index_warning(word: Word, text: str) -> str | None:
+    """`X[0]` with no operand is `X false`, but its author had a bit of X in mind, or lost the operand."""
+    if word.steps or word.steps_start < 0 or not (index := _INDEX.match(text, word.steps_start)):
+        return None
+    written, operand = word.text + index[0], {"0": "false", "1": "true"}.get(index[1], f'"{index[1]}"')
     return (
-        f"{word!r} is read as one atom, and not as {' '.join(word[:cut])} {word[cut:]}; "
-        f'a blank, or quotes as in "{word}", settles it'
+        f'{written!r} has no operand, and is read as {word.text} {operand}; for one atom, write "{written}"'
     )
 
 

@@ -101,6 +101,14 @@ class Comparison(Answer):
         return {"satisfied": self.satisfied}, {}
 
 
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C after the verdict. `answer` has what was proved until then."""
+
+    def __init__(self, answer: Satisfiability | Comparison) -> None:
+        super().__init__()
+        self.answer = answer
+
+
 def each_step(witness: Counterexample, convert: Callable[[Step], T]) -> list[T]:
     """Equal steps of a witness are one object, which is converted once."""
     steps = list(witness.steps)

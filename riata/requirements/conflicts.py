@@ -8,7 +8,7 @@ left is a proved conflict at every moment, so the search may stop at any time.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -27,16 +27,26 @@ class Conflict(NamedTuple):
 
 
 def minimal_conflict(
-    solver: Solver, members: Sequence[Requirement], necessary: Collection[Requirement] = ()
+    solver: Solver,
+    members: Sequence[Requirement],
+    necessary: Collection[Requirement] = (),
+    on_interrupt: Callable[[Conflict], None] = lambda conflict: None,
 ) -> Conflict:
     """Of members that were proved to conflict. The rest can hold without any one of `necessary`."""
     search = _Search(solver, members, necessary)
-    doubt = None
+
+    def so_far(doubt: str | None = None) -> Conflict:
+        kept = [member for member in members if member in search.kept]
+        return Conflict(kept, doubt if search.candidates(members) else None)
+
     try:
         search.shrink()
     except LimitReached as limit:
-        doubt = str(limit) if search.candidates(members) else None
-    return Conflict([member for member in members if member in search.kept], doubt)
+        return so_far(str(limit))
+    except KeyboardInterrupt:
+        on_interrupt(so_far("the search was interrupted"))
+        raise
+    return so_far()
 
 
 def rotations(

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from riata.errors import LimitReached
 from riata.explanation.phrases import WRITTEN_OUT, Phrases
-from riata.explanation.timeline import MAX_SHOWN_CELLS, timeline
+from riata.explanation.timeline import MAX_SHOWN_CELLS, timeline, with_turns
 from riata.explanation.vacuity import condition_side
 from riata.logic.formula import Formula, Op, applied
 from riata.logic.polarity import signed_operands
@@ -28,6 +28,7 @@ from riata.runtime.deadline import polling
 
 _KEPT_RUNS = 8
 Json = dict[str, Any]
+A = TypeVar("A", Satisfiability, Comparison)
 
 
 def explained_set(solver: Solver, members: Sequence[Requirement], answer: Satisfiability) -> Satisfiability:
@@ -37,20 +38,17 @@ def explained_set(solver: Solver, members: Sequence[Requirement], answer: Satisf
         findings.search(Run.of(answer.witness))
     except LimitReached as limit:
         notes.append(f"the search for implied requirements and impossible triggers stopped early: {limit}")
-    timelines = _timelines(members, answer.witness, notes)
     implied, triggers, warnings = findings.in_order()
     warnings = [*answer.warnings, *warnings, *notes]
-    return replace(
-        answer, implied=implied, impossible_triggers=triggers, timelines=timelines, warnings=warnings
-    )
+    answer = replace(answer, implied=implied, impossible_triggers=triggers, warnings=warnings)
+    return _with_timelines(members, answer)
 
 
 def explained_comparison(solver: Solver, a: Requirement, b: Requirement, answer: Comparison) -> Comparison:
     """Timelines for a `no`. A `yes` is vacuous if A can never hold or B can never fail."""
-    notes: list[str] = []
     if answer.witness:
-        timelines = _timelines([a, b], answer.witness, notes)
-        return replace(answer, timelines=timelines, warnings=[*answer.warnings, *notes])
+        return _with_timelines([a, b], answer)
+    notes: list[str] = []
 
     def attempt(task: tuple[Requirement, str], seconds: float) -> None:
         if solver.decide([task[0]], seconds).conflict:
@@ -63,7 +61,18 @@ def explained_comparison(solver: Solver, a: Requirement, b: Requirement, answer:
     return replace(answer, warnings=[*answer.warnings, *notes])
 
 
-def _timelines(members: Sequence[Requirement], witness: Counterexample, notes: list[str]) -> list[Json]:
+def _with_timelines(members: Sequence[Requirement], answer: A) -> A:
+    """The witness gets the turns of its loop that the past tells apart, so that all show the same steps."""
+    assert answer.witness is not None
+    witness = answer.witness
+    timelines, notes = _timelines(members, witness)
+    if (loop := max((each["loop"] for each in timelines), default=witness.loop)) != witness.loop:
+        witness = with_turns(witness, loop)
+        timelines, notes = _timelines(members, witness)
+    return replace(answer, witness=witness, timelines=timelines, warnings=[*answer.warnings, *notes])
+
+
+def _timelines(members: Sequence[Requirement], witness: Counterexample) -> tuple[list[Json], list[str]]:
     found: list[Json] = []
     try:
         run, cells = Run.of(witness), 0
@@ -72,10 +81,10 @@ def _timelines(members: Sequence[Requirement], witness: Counterexample, notes: l
                 raise LimitReached("the run and the formulas are too long")
             if shown := timeline(member.formula, run.word(member.formula), run.loop):
                 found.append({"requirement": member.name} | shown)
-                cells += len(shown["rows"]) * run.length
+                cells += sum(len(row["truth"]) for row in shown["rows"])
     except LimitReached as limit:
-        notes.append(f"{len(members) - len(found)} of {len(members)} timelines are left out: {limit}")
-    return found
+        return found, [f"{len(members) - len(found)} of {len(members)} timelines are left out: {limit}"]
+    return found, []
 
 
 def triggers(formula: Formula) -> Iterator[int]:

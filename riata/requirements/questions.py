@@ -19,6 +19,7 @@ from riata.requirements.answers import (
     UNSATISFIABLE,
     YES,
     Comparison,
+    Interrupted,
     Satisfiability,
 )
 from riata.requirements.reading import Requirement, read_requirements
@@ -50,6 +51,13 @@ def equivalent(a: str | Formula, b: str | Formula, **options: Any) -> Comparison
 
 def satisfiability(requirements: Any, options: Options, cancel: Event | None = None) -> Satisfiability:
     answer = Satisfiability(verdict=UNKNOWN, engine=options.engine)
+
+    def note(conflict: tuple[list[Requirement], str | None]) -> None:
+        nonlocal answer
+        members, doubt = conflict
+        reason = doubt and f"the conflict is proved, but may not be minimal: {doubt}"
+        answer = replace(answer, conflict=[each.name for each in members], minimal=not doubt, reason=reason)
+
     try:
         with _solving(requirements, options, cancel) as (members, warnings, solver):
             texts = {member.name: member.text for member in members}
@@ -58,15 +66,15 @@ def satisfiability(requirements: Any, options: Options, cancel: Event | None = N
             verdict = UNSATISFIABLE if decision.conflict else SATISFIABLE
             answer = replace(answer, verdict=verdict, **_found(decision, solver))
             if decision.conflict:
+                note((decision.conflict, "the search has not begun"))
                 shrink = resolve("riata.requirements.conflicts:minimal_conflict")
-                conflict, doubt = shrink(solver, decision.conflict)
-                reason = doubt and f"the conflict is proved, but may not be minimal: {doubt}"
-                names = [member.name for member in conflict]
-                answer = replace(answer, conflict=names, minimal=not doubt, reason=reason)
+                note(shrink(solver, decision.conflict, on_interrupt=note))
             elif options.explain:
                 answer = resolve("riata.requirements.explaining:explained_set")(solver, members, answer)
     except LimitReached as limit:
         answer = replace(answer, reason=str(limit))
+    except KeyboardInterrupt as interrupt:
+        raise Interrupted(answer) if answer.exact else interrupt from None
     return answer
 
 
@@ -92,6 +100,8 @@ def comparison(
                 answer = resolve("riata.requirements.explaining:explained_comparison")(solver, *pair, answer)
     except LimitReached as limit:
         answer = replace(answer, reason=str(limit))
+    except KeyboardInterrupt as interrupt:
+        raise Interrupted(answer) if answer.exact else interrupt from None
     return answer
 
 

@@ -33,7 +33,7 @@ _NAME = re.compile(
     ) :""",
     re.VERBOSE,
 )
-_UP_TO_COMMENT = re.compile(rf"(?:[^#{_QUOTES}]++|{QUOTED})*+")
+_UP_TO_COMMENT = re.compile(rf"(?:[^#{{{_QUOTES}]++|{QUOTED}|\{{[^}}]*+)*+")
 
 
 @dataclass(frozen=True, eq=False)

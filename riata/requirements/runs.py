@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from riata.evidence.kleene import TRUE, truth_on_path
+from riata.evidence.kleene import TRUE, truth_at_start
 from riata.logic.formula import Formula
 from riata.requirements.answers import each_step
 from riata.results import Counterexample
@@ -46,7 +46,7 @@ class Run:
         return word
 
     def satisfies(self, formula: Formula) -> bool:
-        return bool(truth_on_path(formula, self.word(formula), self.loop, in_force())[-1][0] == TRUE)
+        return truth_at_start(formula, self.word(formula), self.loop, in_force()) == TRUE
 
     def variants(self, atom: str) -> Iterator[Run]:
         """The same run with this atom always true, and with it always false."""

@@ -100,7 +100,10 @@ def test_what_the_compiled_parser_takes_keeps_its_meaning():
 @pytest.mark.parametrize(
     ("texts", "atoms", "doubtful"),
     [
-        (["GFp & Xq1 & GFreq & Ftrue"], ["p", "q1", "req"], []),
+        (["GFp & Xq1 & GFreq & Ftrue", "req"], ["p", "q1", "req"], []),
+        (["FGrant & XFer"], ["rant", "er"], ["XFer", "FGrant"]),
+        (["Yp & aUb & On & isUp"], ["Yp", "aUb", "On", "isUp"], ["Yp", "aUb"]),
+        (["X[0] & !X[1] & X[2] p"], ["p"], ["X[0]", "X[1]"]),
         (["FULL & GO & X1 & Hot & Open & Stop"], ["FULL", "GO", "X1", "Hot", "Open", "Stop"], []),
         (["Grant & Go", "XGrant"], ["Grant", "Go"], ["Go", "Grant", "XGrant"]),
         (["Freq", "G !req"], ["req"], ["Freq"]),

@@ -1,6 +1,8 @@
 """Verdicts, witnesses, conflicts and findings, judged by evaluators and by Spot."""
 
 import json
+import sys
+import tracemalloc
 from functools import reduce
 from itertools import product
 from pathlib import Path
@@ -14,6 +16,7 @@ from riata.errors import LimitReached
 from riata.portfolio import checking
 from riata.requirements import solver
 from riata.requirements.answers import Satisfiability
+from riata.requirements.runs import Run
 from riata.results import Counterexample, Result, Step
 from scripts.peers.spot import Spot
 from tests.oracles import random_text, true_on
@@ -164,6 +167,44 @@ def test_explaining_that_is_cut_short_says_so(out_of_time_after):
     assert answer and answer.implied == [] and "stopped early: the time limit" in answer.warnings[0]
 
 
+@pytest.mark.parametrize(("flags", "conflict"), [(["-f", "F !p"], [1, 2, 3]), (["--explain"], None)])
+def test_ctrl_c_after_the_verdict_prints_it(monkeypatch, cli, flags, conflict):
+    decide, left = solver.Solver.decide, iter(range(1))
+
+    def interrupted(self, *arguments):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return decide(self, *arguments)
+
+    monkeypatch.setattr(solver.Solver, "decide", interrupted)
+    monkeypatch.setattr("os._exit", sys.exit)
+    status, out, _ = cli("sat", "-f", "G p", "-f", "F p", *flags, "--json")
+    answer = json.loads(out)
+    assert (status, answer["exact"], answer["conflict"]) == (130, True, conflict) and not answer["minimal"]
+    assert cli("sat", "-f", "p")[:2] == (130, "")
+
+
+def test_timelines_have_the_steps_of_the_witness():
+    for answer in (
+        riata.sat(["G p", "F Y Y Y p"], explain=True),
+        riata.implies("G p", "G !Y Y p", explain=True),
+    ):
+        steps, loop = len(answer.witness.steps), answer.witness.loop
+        assert loop > 1 and all(step.labels == ("p",) for step in answer.witness.steps)
+        assert [(len(each["rows"][0]["truth"]), each["loop"]) for each in answer.timelines] == [
+            (steps, loop)
+        ] * 2
+
+
+def test_a_replay_keeps_few_rows():
+    formula, run = riata.parse("X[2000] p"), Run({"p": np.ones(10_000, bool)}, 10_000, 0)
+    tracemalloc.start()
+    try:
+        assert run.satisfies(formula) and tracemalloc.get_traced_memory()[1] < 2_000_000
+    finally:
+        tracemalloc.stop()
+
+
 def test_no_time_gives_unknown(out_of_time_after):
     out_of_time_after(0)
     for answer in riata.sat("p"), riata.equivalent("p", "p"):
@@ -234,6 +275,8 @@ def test_the_commands(cli):
     assert status == 3 and out.startswith("unknown")
     for arguments, message in [
         (["sat"], "no requirements"),
+        (["sat", "-f", "spec.ltl"], "where a formula belongs"),
+        (["equivalent", "old.ltl", "new.ltl"], "where a formula belongs"),
         (["sat", "-f", "p", "--engine", "gnn"], "needs a model"),
         (["implies", "p", "q", "--engine", "compositional"], "needs a model"),
         (["implies", "p", "q &"], "B, line 1, column 4"),

@@ -61,6 +61,8 @@ def test_a_pltl_file_is_one_formula_of_whole_words(tmp_path):
     assert (only.name, only.formula.atoms, warnings) == (2, ("Xu", "GFp", "u"), [])
     beside = read_requirements([tmp_path / "a.pltl", "Xu | GFq"])[0][1]
     assert beside.formula.atoms == ("Xu", "q")
+    [only], _ = read_requirements(saved(tmp_path, "{a#1} & b # note", "b.pltl"))
+    assert only.formula.atoms == ("a#1", "b")
 
 
 def test_words_are_read_alike_in_all_requirements():
@@ -100,6 +102,9 @@ def test_other_bad_input(tmp_path):
         (tmp_path / "missing.ltl", "cannot read"),
         (Path("G F p"), "follows -f"),
         ([], "no requirements"),
+        ("G req[0]", r'write "req\[0\]"'),
+        ("F[ ] p", "a count is made of whole numbers"),
+        ("G[!] p", "a count is made of whole numbers"),
         (None, "must be text"),
         (["p", "q &"], "formula 2, line 1, column 4"),
         (["n: p", "n: q"], "already used in formula 1"),

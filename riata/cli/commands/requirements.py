@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ import riata
 from riata.cli import flags
 from riata.cli.flags import DEFAULTS
 from riata.cli.terminal import PROVED, REFUTED, UNDECIDED, progress
+from riata.errors import InputError
 from riata.registry import ENGINES_WITHOUT_MODEL
 
 if TYPE_CHECKING:
@@ -51,6 +53,7 @@ def sat(
 
     Exits with 0 if they are satisfiable, 1 if not, 2 on bad input, and 3 if that is unknown.
     """
+    _refuse_files(*formulas or [])
     ask = partial(riata.sat, [*([file] if file else []), *(formulas or [])])
     options = {"engine": engine, "timeout": timeout, "memory": memory, "jobs": jobs, "bound": bound}
     _answer(ask, as_json, "sat", file is not None, explain=explain, **options)
@@ -73,12 +76,21 @@ def _add_comparison(question: str, summary: str) -> None:
         jobs: flags.Jobs = None,
         bound: flags.Bound = None,
     ) -> None:
+        _refuse_files(a, b)
         options = {"engine": engine, "timeout": timeout, "memory": memory, "jobs": jobs, "bound": bound}
         _answer(partial(getattr(riata, question), a, b), as_json, question, False, explain=explain, **options)
 
 
 _add_comparison("implies", "Is B true on every run on which A is?")
 _add_comparison("equivalent", "Are A and B true on the same runs?")
+
+
+def _refuse_files(*formulas: str) -> None:
+    """The name of a file would be an atom, and get an answer."""
+    from riata.requirements.reading import SUFFIXES
+
+    if name := next((text for text in formulas if text.lower().endswith(SUFFIXES)), None):
+        raise InputError(f"{name!r} stands where a formula belongs; if it is no file, put its atom in quotes")
 
 
 def _answer(
@@ -88,12 +100,22 @@ def _answer(
     has_file: bool,
     **options: Any,
 ) -> None:
-    with progress("deciding") as report:
-        answer = ask(progress=report, **options)
-    if as_json:
-        print(answer.to_json())
-    else:
-        from riata.cli.requirements_report import describe
+    from riata.requirements.answers import Interrupted
 
-        print("\n".join(describe(answer, question, "line" if has_file else "formula")))
+    def show(answer: Satisfiability | Comparison) -> None:
+        if as_json:
+            print(answer.to_json())
+        else:
+            from riata.cli.requirements_report import describe
+
+            print("\n".join(describe(answer, question, "line" if has_file else "formula")))
+
+    try:
+        with progress("deciding") as report:
+            answer = ask(progress=report, **options)
+    except Interrupted as interrupt:
+        show(interrupt.answer)
+        print("interrupted after the verdict", file=sys.stderr)
+        raise
+    show(answer)
     raise typer.Exit(PROVED if answer else REFUTED if answer.exact else UNDECIDED)
