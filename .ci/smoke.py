@@ -84,6 +84,7 @@ def extras() -> None:
     run(0, "train", "data", "-o", "mine", "--rounds", "5", "--steps", "2")
     assert "gnn" in run(0, "compare", "data", "--weights", "mine")
     assert riata.check(MICROWAVE, SAFE, engine="gnn").prediction.learner == "gnn"
+    run(0, "batch", "../examples/problems.jsonl", "-o", "results.parquet")
     with distributed.LocalCluster(1, host="127.0.0.1", dashboard_address=None) as cluster:
         rows = riata.check_many([(MICROWAVE, SAFE)], scheduler=cluster.scheduler_address, engine="explicit")
         assert next(rows).holds

@@ -49,9 +49,8 @@ def decide_on_listings(
     for source, indices in groups.items():
         try:
             if len(indices) >= FEWEST_ROWS and (model := job.load(source)).kind in ("smv", "fsp"):
-                for index, found in _decide(
-                    model, {i: problems[i].formula for i in indices}, options, cancel
-                ):
+                texts = {index: problems[index].formula for index in indices}
+                for index, found in _decide(model, texts, options, cancel):
                     records[index] = _record(found, problems[index], lines[index])
         except (InputError, LimitReached):
             continue
@@ -70,10 +69,8 @@ def _decide(
     for index, outcome, replayed in decide(model, asked, options, listing, seconds):
         if outcome.holds is False or (outcome.holds and not options.explain):
             try:
-                yield (
-                    index,
-                    _result(model, asked[index], outcome, None if outcome.holds else replayed(), options),
-                )
+                trace = None if outcome.holds else replayed()
+                yield index, _result(model, asked[index], outcome, trace, options)
             except InternalError as fault:
                 yield index, fault
 
@@ -138,11 +135,8 @@ def _of_system(
             if outcome.holds is not None:
                 prop, path = asked[index], outcome.evidence
                 lifted = on_listed_system.lifted(listed, outcome, prop.logic, prop.triggers)
-                yield (
-                    index,
-                    lifted,
-                    partial(replay_lasso, system, prop, lifted.evidence, path, listed.truth, deadline),
-                )
+                replayed = partial(replay_lasso, system, prop, lifted.evidence, path, listed.truth, deadline)
+                yield index, lifted, replayed
 
 
 def _of_network(

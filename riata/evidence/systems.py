@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from operator import itemgetter
@@ -12,12 +13,13 @@ import numpy as np
 
 from riata.errors import InternalError
 from riata.evidence.kleene import FALSE, OPEN, TRUE, Row, require_false, truth_on_path
-from riata.logic.formula import Formula, Op, applied
+from riata.logic.formula import PAST, Formula, Op, applied, uses
 from riata.models.model import Property
 from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
 from riata.results import Counterexample, Step
 from riata.runtime.deadline import Deadline, in_force
+from riata.runtime.loading import resolve
 from riata.system.arrays import columns
 from riata.system.definitions import is_total
 from riata.system.interpreter import Interpreter
@@ -46,7 +48,7 @@ def replay(
         require_fair(system, judged, prop.logic == "LTL")
     if judged.loop is None and prop.logic == "LTL" and (system.fairness or not is_total(system)):
         raise InternalError("a finite counterexample was not known to go on for ever")
-    require_false(formula, prop.logic, word_of(system, formula, judged), judged.loop, deadline)
+    _require_refuted(formula, prop.logic, word_of(system, formula, judged), judged.loop, deadline)
     steps = shown.steps[:-1] if isinstance(prop, SystemProperty) and prop.ends_in_move else shown.steps
     rows: list[dict[str, Any]] = [{} for _ in steps]
     for variable, values in zip(system.variables, zip(*steps, strict=True), strict=True):
@@ -55,6 +57,15 @@ def replay(
                 if value is not None:
                     row[name] = str(value) if isinstance(value, Fraction) else value
     return Counterexample([Step(values=row) for row in rows], shown.loop)
+
+
+def _require_refuted(formula: Formula, logic: str, word: Row, loop: int | None, deadline: Deadline) -> None:
+    """The compiled check is much quicker for a long formula, but would not repay importing Numba."""
+    is_loaded = "riata.evidence.lassos" in sys.modules
+    if not is_loaded or logic != "LTL" or loop is None or (word == OPEN).any() or uses(formula, PAST):
+        require_false(formula, logic, word, loop, deadline)
+    elif resolve("riata.evidence.lassos:holds_on_lasso")(formula, word == TRUE, loop):
+        raise InternalError("a counterexample did not refute the formula")
 
 
 def word_of(system: System, formula: Formula, trace: Trace) -> Row:

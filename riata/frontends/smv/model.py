@@ -77,12 +77,15 @@ class SmvModel(SystemModel):
             [f"{prop.logic} ignores COMPASSION constraints, as in NuSMV; LTL obeys them"] if ignored else []
         )
 
-    def _parse(self, text: str, name: str) -> Node:
-        self._elaborator.reset()
+    def taken_words(self) -> set[str]:
+        """The model's names that would otherwise be operators in a formula."""
         hierarchy = self._elaborator.hierarchy
         names = hierarchy.declared, hierarchy.constants, hierarchy.prefixes
-        taken = {word for word in IN_OTHER_WORDS if any(word in each for each in names)}
-        return parse_formula(Source(text, name, self.unreserved), taken)
+        return {word for word in IN_OTHER_WORDS if any(word in each for each in names)}
+
+    def _parse(self, text: str, name: str) -> Node:
+        self._elaborator.reset()
+        return parse_formula(Source(text, name, self.unreserved), self.taken_words())
 
     def _require_usable_hints(self, asked: Property, options: Options) -> None:
         for text in options.hint:

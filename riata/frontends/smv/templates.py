@@ -7,7 +7,6 @@ not come apart so cleanly is parsed as a whole, which also gives every error its
 
 from __future__ import annotations
 
-import functools
 import re
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,8 +23,9 @@ from riata.options import Options
 from riata.system.propositions import atom_terms
 from riata.system.terms import PARTIAL, STATE, subterms
 
-_MOST_LEAVES = 32
-_MOST_KEPT = 2**14
+_MOST_LEAVES = 64
+_MOST_KEPT = 2**12
+_LONGEST = 10_000
 _WORDS = r"(?:[AE][XFG]|[A-Z]|xor|xnor|TRUE|FALSE)(?![\w$#.-])"
 _REST = r"(?:[\w.]|-(?=\w)|\[\d+\])*+"
 _OPERAND = rf"(?:\w{_REST}|\{{[\w\s,]*\}})"
@@ -55,27 +55,26 @@ class Templates:
 
     def __init__(self, model: SmvModel) -> None:
         self._model: SmvModel = proxy(model)
-        self._templates: dict[str, _Template | None] = {}
-        self._seen: set[str] = set()
-        self._leaves: dict[str, int | None] = {}
+        self._forget()
 
     def parse(self, text: str, options: Options) -> Property:
         """As the model's `parse_property`."""
-        if len(self._seen) + len(self._leaves) > _MOST_KEPT:
-            self._templates, self._seen, self._leaves = {}, set(), {}
-        written, leaves = _taken_apart(text)
-        if template := self._templates.get(written):
-            return self._instance(template, text, leaves, options) or self._model.parse_property(
-                text, options
-            )
-        parsed = self._model.parse_property(text, options)
-        if written in self._seen and written not in self._templates:
-            template = _template(written, len(leaves), options)
-            instance = template and self._instance(template, text, leaves, options)
-            if instance or not template:  # the model may read a word of the template in another way
-                self._templates[written] = template if instance and _is_same(instance, parsed) else None
-        self._seen.add(written)
-        return parsed
+        if len(self._templates) + len(self._leaves) > _MOST_KEPT:
+            self._forget()
+        written, leaves = _taken_apart(text) if len(text) <= _LONGEST else ("", [])
+        if written not in self._templates:
+            self._templates[written] = _template(self._placeholders, written, len(leaves), options)
+        template = self._templates[written]
+        instance = template and self._instance(template, text, leaves, options)
+        return instance or self._model.parse_property(text, options)
+
+    def _forget(self) -> None:
+        self._templates: dict[str, _Template | None] = {}
+        self._leaves: dict[str, int | None] = {}
+        variables = "".join(f"_{number} : boolean; " for number in range(_MOST_LEAVES))
+        # A word that the model uses as a name is no operator.
+        taken = "".join(f"VAR {word} : 0..1; " for word in self._model.taken_words())
+        self._placeholders = read(f"MODULE main VAR {variables}{taken}", Reading())
 
     def _instance(
         self, template: _Template, text: str, leaves: list[str], options: Options
@@ -84,7 +83,7 @@ class Templates:
         for leaf in leaves:
             if leaf not in self._leaves:
                 self._leaves[leaf] = self._term(leaf, options)
-            if (term := self._leaves[leaf]) is None:
+            if (term := self._leaves[leaf]) is None or term in made:  # as in `b & (b)`
                 return None
             made.append(term)
         with self._model._lock:
@@ -111,7 +110,7 @@ class Templates:
 
 def _taken_apart(text: str) -> tuple[str, list[str]]:
     """The template and the distinct leaves. The template is empty where `!` would not span a leaf."""
-    if _NEGATED_CHAIN.search(text):
+    if _NEGATED_CHAIN.search(text) or re.search(r"\)\d", text):  # a digit would join the placeholder
         return "", []
     pieces = _LEAF.split(text)
     names = {leaf: f"_{number}" for number, leaf in enumerate(dict.fromkeys(pieces[1::2]))}
@@ -119,11 +118,11 @@ def _taken_apart(text: str) -> tuple[str, list[str]]:
     return _JOINED.sub(" ", "".join(pieces)), list(names)
 
 
-def _template(written: str, leaves: int, options: Options) -> _Template | None:
+def _template(model: SmvModel, written: str, leaves: int, options: Options) -> _Template | None:
     if not 0 < leaves <= _MOST_LEAVES or not _TEMPLATE.fullmatch(written):
         return None
     try:
-        parsed = (model := _placeholders()).parse_property(written, Options(logic=options.logic))
+        parsed = model.parse_property(written, Options(logic=options.logic))
     except InputError:
         return None
     assert isinstance(parsed, SystemProperty) and parsed.formula is not None
@@ -133,7 +132,7 @@ def _template(written: str, leaves: int, options: Options) -> _Template | None:
     )
     numbers, connectives = dict[int, int](), list[tuple[str, list[int]]]()
     for number in subterms(terms, [term for _, term in (*atoms, *parsed.triggers)]):
-        if (term := terms[number]).op == "var":
+        if (term := terms[number]).op == "var" and term.value < leaves:
             numbers[number] = term.value
         elif term.args and term.type.kind == "boolean" and term.value is None:
             numbers[number] = leaves + len(connectives)
@@ -145,16 +144,3 @@ def _template(written: str, leaves: int, options: Options) -> _Template | None:
         for named in (atoms, parsed.triggers)
     )
     return _Template(parsed, connectives, atoms, triggers)
-
-
-def _is_same(one: Property, other: Property) -> bool:
-    assert one.formula is not None and other.formula is not None
-    return one.length == other.length and (one.formula.nodes, atom_terms(one.formula)) == (
-        other.formula.nodes,
-        atom_terms(other.formula),
-    )
-
-
-@functools.cache
-def _placeholders() -> SmvModel:
-    return read("MODULE main VAR " + "".join(f"_{n} : boolean; " for n in range(_MOST_LEAVES)), Reading())
