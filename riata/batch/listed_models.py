@@ -124,9 +124,8 @@ def _of_system(
         linear = {i: f for i in indices if (f := on_listed_system.about_lassos(asked[i].formula, key[0]))}
         formulas = list(linear.values())
         if not (listed := listed_system.kept(system, key)) and len(indices) >= FEWEST_ROWS:
-            if formulas and listed_system.is_being_listed():  # by a worker, for another chunk
-                on_listed_system.prepare(system, formulas, named, listing.renewed(seconds))
-            listed = listed_system.keep(system, key, options, listing)
+            prepare = partial(on_listed_system.prepare, system, formulas, named, listing.renewed(seconds))
+            listed = listed_system.keep(system, key, options, listing, prepare)
         if not listed:
             continue
         deadline = listing.renewed(seconds)

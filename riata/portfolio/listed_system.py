@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary, proxy
 
@@ -152,13 +153,18 @@ def kept(system: System, key: Key | None) -> ListedSystem | None:
     return key and LISTED.get(system, {}).get(key)
 
 
-def is_being_listed() -> bool:
-    return _listing.locked()
+def keep(
+    system: System, key: Key, options: Options, deadline: Deadline, meanwhile: Callable[[], None]
+) -> ListedSystem | None:
+    """Write the states out, unless that has been done or tried. None if they are too many.
 
-
-def keep(system: System, key: Key, options: Options, deadline: Deadline) -> ListedSystem | None:
-    """Write the states out, unless that has been done or tried. None if they are too many."""
-    with _listing:
+    `meanwhile` is called if this has to wait for another thread's worker.
+    """
+    with ExitStack() as held:
+        if not _listing.acquire(blocking=False):
+            meanwhile()
+            _listing.acquire()
+        held.callback(_listing.release)
         known = LISTED.setdefault(system, {})
         is_hopeless = known.get((key[0], ()), True) is None
         is_worth_trying = not is_hopeless and deadline.seconds > 2 * _seconds_lost.get(system, 0.0)
