@@ -18,17 +18,19 @@ from riata.explanation.vacuity import condition_side
 from riata.logic.formula import Formula, Op, applied
 from riata.logic.polarity import signed_operands
 from riata.models.notices import listing
-from riata.requirements.answers import Comparison, Satisfiability
+from riata.requirements.answers import Answer, Comparison, Satisfiability
 from riata.requirements.conflicts import minimal_conflict, rotations
 from riata.requirements.reading import Requirement
 from riata.requirements.runs import Run
 from riata.requirements.solver import Solver, by_atom, components, negation
 from riata.results import Counterexample
-from riata.runtime.deadline import polling
+from riata.runtime.deadline import Deadline, in_force, polling
 
 _KEPT_RUNS = 8
+_TIMELINE_SECONDS = 1.0
+"""The least that the timelines get, since the search before them may use all the time."""
 Json = dict[str, Any]
-A = TypeVar("A", Satisfiability, Comparison)
+A = TypeVar("A", bound=Answer)
 
 
 def explained_set(solver: Solver, members: Sequence[Requirement], answer: Satisfiability) -> Satisfiability:
@@ -64,24 +66,28 @@ def explained_comparison(solver: Solver, a: Requirement, b: Requirement, answer:
 def _with_timelines(members: Sequence[Requirement], answer: A) -> A:
     """The witness gets the turns of its loop that the past tells apart, so that all show the same steps."""
     assert answer.witness is not None
-    witness = answer.witness
-    timelines, notes = _timelines(members, witness)
+    witness, limit = answer.witness, in_force().renewed(max(in_force().remaining, _TIMELINE_SECONDS))
+    timelines, notes = _timelines(members, witness, limit)
     if (loop := max((each["loop"] for each in timelines), default=witness.loop)) != witness.loop:
         witness = with_turns(witness, loop)
-        timelines, notes = _timelines(members, witness)
+        timelines, notes = _timelines(members, witness, limit)
     return replace(answer, witness=witness, timelines=timelines, warnings=[*answer.warnings, *notes])
 
 
-def _timelines(members: Sequence[Requirement], witness: Counterexample) -> tuple[list[Json], list[str]]:
+def _timelines(
+    members: Sequence[Requirement], witness: Counterexample, deadline: Deadline
+) -> tuple[list[Json], list[str]]:
     found: list[Json] = []
     try:
-        run, cells = Run.of(witness), 0
-        for member in members:
-            if cells > MAX_SHOWN_CELLS:
-                raise LimitReached("the run and the formulas are too long")
-            if shown := timeline(member.formula, run.word(member.formula), run.loop):
-                found.append({"requirement": member.name} | shown)
-                cells += sum(len(row["truth"]) for row in shown["rows"])
+        with deadline.enforced():
+            run, cells = Run.of(witness), 0
+            for member in members:
+                deadline.check()
+                if cells > MAX_SHOWN_CELLS:
+                    raise LimitReached("the run and the formulas are too long")
+                if shown := timeline(member.formula, run.word(member.formula), run.loop):
+                    found.append({"requirement": member.name} | shown)
+                    cells += sum(len(row["truth"]) for row in shown["rows"])
     except LimitReached as limit:
         return found, [f"{len(members) - len(found)} of {len(members)} timelines are left out: {limit}"]
     return found, []

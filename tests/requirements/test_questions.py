@@ -165,6 +165,14 @@ def test_explaining_that_is_cut_short_says_so(out_of_time_after):
     out_of_time_after(1)
     answer = riata.sat(["G p", "F p"], explain=True)
     assert answer and answer.implied == [] and "stopped early: the time limit" in answer.warnings[0]
+    assert len(answer.timelines) == 2
+
+
+def test_timelines_end_with_the_time(monkeypatch, out_of_time_after):
+    out_of_time_after(1)
+    monkeypatch.setattr("riata.requirements.explaining._TIMELINE_SECONDS", 0)
+    answer = riata.sat(["G p", "F p"], explain=True)
+    assert answer.timelines == [] and "2 of 2 timelines are left out: the time limit" in answer.warnings[1]
 
 
 @pytest.mark.parametrize(("flags", "conflict"), [(["-f", "F !p"], [1, 2, 3]), (["--explain"], None)])
