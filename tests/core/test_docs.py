@@ -37,5 +37,6 @@ def test_snippets_run(page, cli, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text(encoding="utf-8"))
+    prose = re.sub(r"`[^`\n]+`", "code", page.read_text(encoding="utf-8"))
+    targets = re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
