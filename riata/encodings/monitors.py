@@ -21,7 +21,8 @@ from riata.logic.rewriting import Term
 from riata.logic.simplification import atom_of
 from riata.runtime.deadline import polling
 
-_WIDEST_WINDOW = 64
+_WIDEST_WINDOW = 1024
+"""A term is computed once for each step ahead at which it is read, which can square its size."""
 _JUNCTIONS = (Op.AND, Op.OR)
 
 

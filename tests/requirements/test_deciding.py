@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import riata
+from riata.encodings import monitors
 from riata.engines.bdd import engine as bdd
 from riata.engines.circuits import walk
 from riata.engines.protocol import CircuitProblem, Outcome, SystemProblem
@@ -95,9 +96,16 @@ def test_a_run_of_many_steps_is_walked():
     assert result.counterexample.steps[0b10010].labels == ("b1", "b4")
 
 
-@pytest.mark.parametrize("steps", [63, 64, 65, 66])
-def test_steps_past_the_window_are_promised(steps):
+@pytest.mark.parametrize("steps", [3, 4, 5, 6])
+def test_steps_past_the_window_are_promised(monkeypatch, steps):
+    monkeypatch.setattr(monitors, "_WIDEST_WINDOW", 4)
     assert decide(f"G (p <-> X !p) & p & {'X ' * steps}p", "ic3").holds == bool(steps % 2)
+
+
+@pytest.mark.parametrize("delay", [199, 200])
+def test_a_long_deadline_against_a_long_delay(delay):
+    result = decide(f"G (req -> F[0..200] ack) & G F req & G (req -> G[0..{delay}] !ack)")
+    assert result.exact and result.holds == (delay == 200)
 
 
 def test_depth_costs_no_stack():
