@@ -25,6 +25,7 @@ from riata.kernels.rows.splitting import END, JSON_LINES, LINE, MAY_BE_BLANK, ST
 _DELIMITERS = ",;\t"
 _LINES_ABOVE_HEADER = 20
 _LEAST_READ = 4096
+_PEEKED_BYTES = 2**18
 _SKIPPED_AT_ONCE = 2**14, 2**22
 
 
@@ -55,10 +56,13 @@ class Block:
 
     def rows(self, chosen: Array | slice = slice(None)) -> list[Row | None]:
         """None stands for a blank row, which a block from a `BlockReader` does not have."""
-        texts = self.texts(chosen)
-        if self.header is None:
-            return [None if row[1].isspace() else row for row in texts]
-        return [csv_problem(*row, self.header.delimiter, self.header.columns) for row in texts]
+        return _rows_of(self.texts(chosen), self.header)
+
+
+def _rows_of(texts: Iterator[tuple[int, str]], header: Header | None) -> list[Row | None]:
+    if header is None:
+        return [None if row[1].isspace() else row for row in texts]
+    return [csv_problem(*row, header.delimiter, header.columns) for row in texts]
 
 
 class BlockReader:
@@ -98,6 +102,12 @@ class BlockReader:
             if len(block) or (self._is_at_end and not len(self._rest)):
                 return block
             wanted = wanted if size else 2 * len(self._rest)
+
+    def peek(self, most_rows: int) -> list[Row]:
+        """A guess at the next rows that needs no kernel: each of the lines that have been read is one."""
+        lines = self._rest[:_PEEKED_BYTES].tobytes().splitlines()[:most_rows]
+        texts = enumerate((line.decode(errors="surrogateescape") for line in lines), self._line)
+        return list(filter(None, _rows_of(((number, text) for number, text in texts if text), self._header)))
 
     def skip(self, rows: int) -> None:
         most_rows, most_bytes = _SKIPPED_AT_ONCE

@@ -48,7 +48,10 @@ def kept_values(block: Block, keep: Sequence[str]) -> list[dict[str, Any] | Inpu
         else:
             cells = dict(zip(header.columns, csv_cells(text, header.delimiter), strict=False))
             members = {column: cells.get(column.strip().lower()) or None for column in keep}
-        is_garbled = any(isinstance(value, str) and UNDECODED.search(value) for value in members.values())
+        # JSON may also spell such characters on purpose, with an escape.
+        is_garbled = UNDECODED.search(text) and any(
+            isinstance(value, str) and UNDECODED.search(value) for value in members.values()
+        )
         values = {name: members.get(column) for name, column in names.items()}
         found.append(InputError(ROW_NOT_UTF8) if is_garbled else values)
     return found

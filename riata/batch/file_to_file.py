@@ -11,6 +11,7 @@ from typing import BinaryIO
 
 from riata.batch import pipeline
 from riata.batch.blocks import open_blocks
+from riata.batch.early_listing import list_ahead
 from riata.batch.job import Job
 from riata.batch.journal import Journal
 from riata.batch.layouts import Csv, JsonLines, Layout, table_columns
@@ -52,6 +53,8 @@ def check_file(
     ):
         on_file = journal.note if journal else lambda _: None
         rows.skip(summary.rows)
+        if scheduler is None:
+            list_ahead(rows.peek(pipeline.FIRST_CHUNK), job, workers.cancel)
         for records in pipeline.run(rows, job, workers, on_file):
             if journal:
                 journal.begin()

@@ -39,16 +39,9 @@ def decide_on_listings(
 ) -> dict[int, Record]:
     """Records for those of the problems that are settled here. Problem `i` stands on line `lines[i]`."""
     options, records = job.options, dict[int, Record]()
-    if options.engine not in ("exact", "auto"):
-        return {}
-    groups: dict[Any, list[int]] = defaultdict(list)
-    for index, problem in problems.items():
-        is_short_text = isinstance(problem.formula, str) and len(problem.formula) <= _LONGEST_FORMULA
-        if is_short_text and _may_be_a_program(problem.model):
-            groups[problem.model].append(index)
-    for source, indices in groups.items():
+    for source, indices in by_model(problems, options).items():
         try:
-            if len(indices) >= FEWEST_ROWS and (model := job.load(source)).kind in ("smv", "fsp"):
+            if (model := job.load(source)).kind in ("smv", "fsp"):
                 texts = {index: problems[index].formula for index in indices}
                 for index, found in _decide(model, texts, options, cancel):
                     records[index] = _record(found, problems[index], lines[index])
@@ -59,13 +52,37 @@ def decide_on_listings(
     return records
 
 
+def by_model(problems: Mapping[int, Problem], options: Options) -> dict[Any, list[int]]:
+    """The problems of each model that has enough of them."""
+    groups: dict[Any, list[int]] = defaultdict(list)
+    for index, problem in problems.items() if options.engine in ("exact", "auto") else ():
+        is_short_text = isinstance(problem.formula, str) and len(problem.formula) <= _LONGEST_FORMULA
+        if is_short_text and _may_be_a_program(problem.model):
+            groups[problem.model].append(index)
+    return {source: indices for source, indices in groups.items() if len(indices) >= FEWEST_ROWS}
+
+
+def by_listing(model: Any, asked: Mapping[int, Any], options: Options) -> list[tuple[Any, list[int]]]:
+    """The key of each listing of an SMV model that can serve, with the problems that it would."""
+    from riata.portfolio import listed_system, systems
+
+    groups: dict[Any, list[int]] = defaultdict(list)
+    for index, prop in asked.items() if systems.may_use_listing(options) else ():
+        groups[listed_system.key_for(model.system, prop.formula, prop.logic)].append(index)
+    return sorted((key, indices) for key, indices in groups.items() if key)
+
+
+def time_limits(rows: int, options: Options, cancel: threading.Event | None) -> tuple[Deadline, float]:
+    """For listing, and the seconds for checking. Each gets the time limits of the rows together."""
+    seconds = (options.timeout or math.inf) * rows
+    return Deadline(min(seconds, _LISTING_SECONDS), None, cancel), seconds
+
+
 def _decide(
     model: Model, texts: Mapping[int, str], options: Options, cancel: threading.Event | None
 ) -> Iterator[tuple[int, Result | InternalError]]:
-    """Listing and checking each get the time limits of the rows together."""
-    asked, decide = _parsed(model, texts, options), _of_system if model.form == "system" else _of_network
-    seconds = (options.timeout or math.inf) * len(texts)
-    listing = Deadline(min(seconds, _LISTING_SECONDS), None, cancel)
+    asked, decide = parsed_ahead(model, texts, options), _of_system if model.form == "system" else _of_network
+    listing, seconds = time_limits(len(texts), options, cancel)
     for index, outcome, replayed in decide(model, asked, options, listing, seconds):
         if outcome.holds is False or (outcome.holds and not options.explain):
             try:
@@ -81,7 +98,7 @@ def _record(found: Result | InternalError, problem: Problem, line: int) -> Recor
     return {"id": problem.id} | found.to_dict()
 
 
-def _parsed(model: Model, texts: Mapping[int, str], options: Options) -> dict[int, Property]:
+def parsed_ahead(model: Model, texts: Mapping[int, str], options: Options) -> dict[int, Property]:
     """Without those that are bad, and those that `auto` gives to a learner."""
     asked = {}
     for index, text in texts.items():
@@ -112,15 +129,10 @@ def _of_system(
     model: Any, asked: Mapping[int, Any], options: Options, listing: Deadline, seconds: float
 ) -> Decided:
     from riata.evidence.listed_systems import replay_lasso
-    from riata.portfolio import listed_system, on_listed_system, systems
+    from riata.portfolio import listed_system, on_listed_system
 
-    if not systems.may_use_listing(options):
-        return
     system, named = model.system, set(model.labels().values())
-    groups: dict[Any, list[int]] = defaultdict(list)
-    for index, prop in asked.items():
-        groups[listed_system.key_for(system, prop.formula, prop.logic)].append(index)
-    for key, indices in sorted((key, indices) for key, indices in groups.items() if key):
+    for key, indices in by_listing(model, asked, options):
         linear = {i: f for i in indices if (f := on_listed_system.about_lassos(asked[i].formula, key[0]))}
         formulas = list(linear.values())
         if not (listed := listed_system.kept(system, key)) and len(indices) >= FEWEST_ROWS:

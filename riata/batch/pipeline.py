@@ -26,7 +26,7 @@ from riata.batch.stages import check_singly, screen_chunk
 from riata.kernels.batch.deciding import GPU_WORTHY_PROBLEMS
 from riata.kernels.devices import choose_device, cpu_threads, repays_gpu
 
-_FIRST_CHUNK = 16
+FIRST_CHUNK = 16
 _PACE_CHUNKS = 9
 _CHUNK_LIMITS = {"cpu": (2048, 2**22), "cuda": (2 * GPU_WORTHY_PROBLEMS, 2**25)}
 """Rows and characters in one chunk."""
@@ -153,7 +153,7 @@ def run(
                 break
             # Chunks start small, for an early first result, and grow to what the device likes.
             most_rows, most_characters = _CHUNK_LIMITS[device]
-            if not (rows := source.take(min(most_rows, read + _FIRST_CHUNK), most_characters)):
+            if not (rows := source.take(min(most_rows, read + FIRST_CHUNK), most_characters)):
                 break
             read += len(rows)
             window.append(_Chunk(len(rows)))

@@ -24,6 +24,10 @@ Record = dict[str, Any]
 
 _QUESTION_COLUMNS = ("id", "formula", "requirements", "a", "b")
 _ASKING = ("formula", "property")
+_OTHER_WORDS = re.compile(
+    r"(ltl|ctl|invar)(_?(spec|formula))?|(spec|specification|invariant|assertion|prop)s?|phi"
+)
+"""For a formula. The model's own properties would be checked in its place, and might well hold."""
 _decode_lines = msgspec.json.Decoder().decode_lines
 ROW_NOT_UTF8 = "not UTF-8 text; save the file as UTF-8"
 UNDECODED = re.compile("[\0\udc80-\udcff]")
@@ -152,7 +156,9 @@ def _own_properties(row: Any) -> OwnProperties:
     if kind := kind_of(row):
         raise InputError(f"the question {kind} takes no model")
     for key in row:
-        if key not in _ASKING and (meant := nearest(str(key).lower(), _ASKING, 0.7)):
+        word = str(key).lower()
+        meant = "formula" if _OTHER_WORDS.fullmatch(word) else nearest(word, _ASKING, 0.7)
+        if meant and key not in _ASKING:
             raise InputError(f"the row has no formula; did you mean `{meant}` for `{key}`?")
     return OwnProperties(None)
 

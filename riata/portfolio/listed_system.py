@@ -140,7 +140,7 @@ def key_for(system: System, formula: Formula, logic: str) -> Key | None:
     """Of the graph that the formula would be checked on, if there can be one."""
     terms, roots = system.terms, [*atom_terms(formula), *(system.fairness if logic != "INVAR" else ())]
     used = functools.reduce(int.__or__, (terms[root].uses for root in roots), 0)
-    if logic not in ("LTL", "CTL", "INVAR") or used & NEXT or uses(formula, PAST):
+    if logic not in ("LTL", "CTL", "INVAR") or used & NEXT or (logic != "LTL" and uses(formula, PAST)):
         return None
     if not used & INPUT:
         return logic, ()

@@ -4,10 +4,13 @@ import os
 import pickle
 import random
 import re
+import threading
 
 import pytest
 
 import riata
+from riata.batch import pipeline
+from riata.batch.file_to_file import check_file
 from riata.batch.job import Job, Pickled
 from riata.engines import patterns
 from riata.errors import InputError
@@ -85,6 +88,31 @@ def test_listed_states_give_the_verdicts_and_warnings_of_bdds(constraints):
                 assert {"x", "st", "b", "fixed"} <= set(result.counterexample.steps[0].values)
         if constraints != "no fair path" and (logic, constraints) != ("ctl", "justice of inputs"):
             assert sum(result.engine == "explicit" for result in results) > len(results) / 2
+
+
+def test_past_operators_are_checked_on_the_listed_states():
+    model = smv(PROGRAM + "FAIRNESS x = 2")
+    formulas = ["G (st = M -> O st = W)", "G (st = M -> Y st = W)", "F (x = 2 & Y x = 1)", "G H busy"] * 2
+    results = list(riata.check_many([(model, text) for text in formulas]))
+    assert [result.holds for result in results] == [True, False, True, False] * 2
+    assert listed_system.kept(model.system, ("LTL", ()))
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [
+        ("p.csv", "model,formula\n", "m.smv,G x<{}\n"),
+        ("p.jsonl", "\n", '{{"model":"m.smv","formula":"G x<{}"}}\n'),
+    ],
+)
+def test_the_listing_begins_before_the_first_chunk(tmp_path, monkeypatch, name, head, row):
+    (tmp_path / "m.smv").write_text(PROGRAM)
+    (source := tmp_path / name).write_text(head + "".join(map(row.format, range(8))))
+    begun, listed, run = threading.Event(), listed_system._listed, pipeline.run
+    monkeypatch.setattr(listed_system, "_listed", lambda *given: begun.set() or listed(*given))
+    monkeypatch.setattr(pipeline, "run", lambda *given: run(*given) if begun.wait(30) else ())
+    summary = check_file(source, tmp_path / "results.jsonl", Job(Options(), folder=tmp_path))
+    assert str(summary).endswith("4 hold, 4 violated")
 
 
 def test_a_model_that_is_too_large_to_list_is_left_to_its_bdds(monkeypatch):

@@ -55,6 +55,12 @@ def test_a_row_has_a_result_for_each_property_and_keeps_its_columns(cli, source)
     assert status == 2 and "6 rows" in err and "9 results: 4 hold, 3 violated, 1 unsatisfiable, 1 bad" in err
 
 
+def test_a_kept_value_may_spell_any_character(cli, tmp_path):
+    source = write_rows(tmp_path / "p.jsonl", [{"model": DIGITS, "formula": "G p", "note": "a\0b"}])
+    result = json.loads(cli("batch", source, "--keep", "note")[1])
+    assert (result["verdict"], result["note"]) == ("violated", "a\0b")
+
+
 def test_no_traces_and_explain(cli, source):
     write_rows(
         source, [*ROWS[:2], {"model": DIGITS, "formula": "F<=0 !p & p"}, {"question": "sat", "formula": "p"}]
@@ -165,6 +171,8 @@ def test_questions_and_own_properties_in_csv(cli, source):
         ({"question": "sat", "requirements": [1]}, "must be text"),
         ({"question": "sat", "requirements": ["p"], "model": DIGITS}, "takes no model"),
         ({"model": DIGITS, "Formulas": "G p"}, "did you mean `formula`"),
+        ({"model": DIGITS, "LTLSPEC": "G p"}, "did you mean `formula`"),
+        ({"model": DIGITS, "spec": "G p"}, "did you mean `formula`"),
         ({"model": DIGITS}, "no formula, and the model states no properties"),
     ],
 )
