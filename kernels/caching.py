@@ -32,6 +32,7 @@ UPPER_LAYERS = frozenset(
         "warming",
         "batch",
         "api",
+        "requirements",
         "markov",
         "explanation",
         "learners",
