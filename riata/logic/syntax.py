@@ -1,12 +1,15 @@
-"""The spellings and precedence of operators, which are Spot's, as tables for the lexer and the printer."""
+"""The spellings and precedence of operators, which are Spot's, as tables for the lexer and the printer.
+
+It imports no Numba, since SMV and circuits use it and start sooner without.
+"""
 
 from __future__ import annotations
 
 from enum import IntEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
-from riata.kernels.compilation import Array
 from riata.kernels.operators import Op
 
 OPEN, CLOSE, BLANK, QUOTE, STRAY = range(len(Op), len(Op) + 5)
@@ -81,6 +84,6 @@ class Fault(IntEnum):
     UNCLOSED_BRACKET = 8
 
 
-def code_points(text: str) -> Array:
+def code_points(text: str) -> NDArray[np.int32]:
     """The text as a read-only array, so that a compiled position is a position in the string."""
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
