@@ -14,6 +14,7 @@ from numba import int64
 from riata.kernels.compilation import Array, compiled, subroutine
 from riata.kernels.pointers import pointers
 from riata.kernels.sat.search import (
+    NO_LIMIT,
     SATISFIABLE,
     UNDECIDED,
     UNSATISFIABLE,
@@ -33,7 +34,7 @@ ROUND_START, PROGRESS = range(2)
 """Columns of `Walk.rounds`. A round ends when it has met every justice literal, and each is progress."""
 _PATIENCE = 4
 """Steps without progress, after which a state that comes again counts as an unfair loop."""
-_CONFLICTS_A_GOAL, _NO_LIMIT = 100, 2**60
+_CONFLICTS_A_GOAL = 100
 
 
 class Walk(NamedTuple):
@@ -98,13 +99,13 @@ def _query(s: Solver, walk: Walk, step: int) -> int:
     for k in range(len(walk.justice)):
         clause[lacking] = walk.justice[k]
         lacking += walk.met_at[step, k] < walk.rounds[step, ROUND_START]
-    answer = solve(s, assumed, size, clause, int64(0), int64(_NO_LIMIT))
+    answer = solve(s, assumed, size, clause, int64(0), int64(NO_LIMIT))
     for k in range(lacking):
         if answer != SATISFIABLE or s.values[clause[k]] > 0:
             return answer
     if solve(s, assumed, size, clause, lacking, int64(_CONFLICTS_A_GOAL)) == SATISFIABLE:
         return SATISFIABLE
-    return solve(s, assumed, size, clause, int64(0), int64(_NO_LIMIT))
+    return solve(s, assumed, size, clause, int64(0), int64(NO_LIMIT))
 
 
 @subroutine

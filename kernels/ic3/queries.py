@@ -7,10 +7,8 @@ from numba import int64
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.cubes import sort_by_activity
 from riata.kernels.ic3.state import ASSUMED, IS_INTERRUPTED, NEGATED, ORDERED, TOP, State, copy, row
-from riata.kernels.sat.search import UNDECIDED, UNSATISFIABLE, focus, has_failed, solve
+from riata.kernels.sat.search import NO_LIMIT, UNDECIDED, UNSATISFIABLE, focus, has_failed, solve
 from riata.kernels.sat.store import FOR_EVER, VALIDITY, Solver
-
-NO_LIMIT = 2**60
 
 
 @subroutine

@@ -14,7 +14,7 @@ from riata.kernels.ic3.generalisation import generalise
 from riata.kernels.ic3.lemmas import best_blocker, has_room_for_lemma
 from riata.kernels.ic3.obligations import add_obligation, fields, has_room_for_obligation, postpone_first
 from riata.kernels.ic3.pushing import push_lemmas
-from riata.kernels.ic3.queries import NO_LIMIT, focus_on, is_blocked
+from riata.kernels.ic3.queries import focus_on, is_blocked
 from riata.kernels.ic3.state import (
     ANSWER,
     ASSUMED,
@@ -36,7 +36,7 @@ from riata.kernels.ic3.state import (
     row,
 )
 from riata.kernels.pointers import offset, pointers
-from riata.kernels.sat.search import SATISFIABLE, UNDECIDED, focus, keep_open, solve
+from riata.kernels.sat.search import NO_LIMIT, SATISFIABLE, UNDECIDED, focus, keep_open, solve
 from riata.kernels.sat.store import FOR_EVER, NONE, Solver
 
 PROVED, REFUTED, PAUSED = range(3)

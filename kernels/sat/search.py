@@ -41,6 +41,8 @@ from riata.kernels.sat.store import (
 )
 
 SATISFIABLE, UNSATISFIABLE, UNDECIDED = range(3)
+NO_LIMIT = 2**60
+"""On the conflicts of a query."""
 _RESTART_CONFLICTS = 64
 
 

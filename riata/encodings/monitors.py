@@ -1,6 +1,6 @@
 """A formula over free atoms as a circuit whose fair paths are its words (Claessen, Eén and Sterin 2013).
 
-What can be computed is: the past from latches that remember it, and a few steps of the future from a window
+What can be computed is: the past from latches that remember it, and the near future from a window
 on each atom. Any other subformula has a signal that requires it to hold, and passes that on to its operands.
 An input chooses only where no computed value can, so the usual requirements give a deterministic circuit.
 """

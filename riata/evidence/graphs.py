@@ -5,10 +5,9 @@ from __future__ import annotations
 import numpy as np
 
 from riata.errors import InternalError
-from riata.evidence.kleene import require_false
-from riata.evidence.lassos import holds_on_lasso
+from riata.evidence.lassos import require_refuted
 from riata.kernels.compilation import Array, compiled
-from riata.logic.formula import PAST, Op, applied, uses
+from riata.logic.formula import Op, applied
 from riata.models.kripke import Kripke, Path
 from riata.models.model import Property
 from riata.options import Options
@@ -25,10 +24,7 @@ def replay(model: Kripke, prop: Property, path: Path, options: Options, deadline
         raise InternalError("a counterexample was not a path of the model")
     formula = applied(Op.ALWAYS, prop.formula) if prop.logic == "INVAR" else prop.formula
     word = model.valuation(formula.atoms, states)
-    if prop.logic == "CTL" or loop is None or uses(formula, PAST):
-        require_false(formula, prop.logic, word, loop, deadline, path.is_partial and prop.logic == "CTL")
-    elif holds_on_lasso(formula, word, loop):
-        raise InternalError("a counterexample did not refute the formula")
+    require_refuted(formula, prop.logic, word, loop, deadline, path.is_partial and prop.logic == "CTL")
     return Counterexample([model.step(state) for state in states.tolist()], loop)
 
 

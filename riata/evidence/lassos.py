@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from riata.errors import InternalError
+from riata.evidence.kleene import require_false
 from riata.kernels.compilation import Array, allocating_subroutine, compiled, subroutine
 from riata.kernels.operators import BOUND, FIRST_BINARY, FIRST_UNARY, LEFT, OPERATOR, RIGHT, Op
 from riata.logic.formula import PAST, QUANTIFIERS, Formula, uses
+from riata.runtime.deadline import Deadline
 
 _NEVER = 2**40
 
@@ -137,6 +140,16 @@ def holds_on_lasso(formula: Formula, word: Array, loop: int) -> bool:
     `word[position, i]` is the truth of `formula.atoms[i]`.
     """
     return bool(nodes_hold_on_lasso(formula.array, _checked(formula, word, loop), int(loop)))
+
+
+def require_refuted(
+    formula: Formula, logic: str, word: Array, loop: int | None, deadline: Deadline, may_be_open: bool = False
+) -> None:
+    """`require_false` for a Boolean word, compiled wherever this module takes the formula and the path."""
+    if logic == "CTL" or loop is None or uses(formula, PAST):
+        require_false(formula, logic, word, loop, deadline, may_be_open)
+    elif holds_on_lasso(formula, word, loop):
+        raise InternalError("a counterexample did not refute the formula")
 
 
 def truth_on_lasso(formula: Formula, word: Array, loop: int) -> Array:

@@ -9,9 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from riata.errors import InternalError
-from riata.evidence.kleene import require_false
-from riata.evidence.lassos import holds_on_lasso
+from riata.evidence.lassos import require_refuted
 from riata.evidence.systems import require_fair, require_path
 from riata.kernels.compilation import Array
 from riata.models.kripke import Path
@@ -38,10 +36,7 @@ def replay_lasso(
     word = np.empty((len(trace.steps), len(formula.atoms)), np.bool_)
     for column, term in enumerate(atom_terms(formula)):
         word[:, column] = truth(term)[path.states]
-    if prop.logic == "CTL":
-        require_false(formula, prop.logic, word, trace.loop, deadline)
-    elif holds_on_lasso(formula, word, trace.loop):
-        raise InternalError("a counterexample did not refute the formula")
+    require_refuted(formula, prop.logic, word, trace.loop, deadline)
     names = [variable.name for variable in system.variables]
     return Counterexample(
         [Step(values=dict(zip(names, step, strict=True))) for step in trace.steps], trace.loop

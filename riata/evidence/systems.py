@@ -13,7 +13,7 @@ import numpy as np
 
 from riata.errors import InternalError
 from riata.evidence.kleene import FALSE, OPEN, TRUE, Row, require_false, truth_on_path
-from riata.logic.formula import PAST, Formula, Op, applied, uses
+from riata.logic.formula import Formula, Op, applied
 from riata.models.model import Property
 from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
@@ -61,11 +61,10 @@ def replay(
 
 def _require_refuted(formula: Formula, logic: str, word: Row, loop: int | None, deadline: Deadline) -> None:
     """The compiled check is much quicker for a long formula, but would not repay importing Numba."""
-    is_loaded = "riata.evidence.lassos" in sys.modules
-    if not is_loaded or logic != "LTL" or loop is None or (word == OPEN).any() or uses(formula, PAST):
+    if "riata.evidence.lassos" in sys.modules and not (word == OPEN).any():
+        resolve("riata.evidence.lassos:require_refuted")(formula, logic, word == TRUE, loop, deadline)
+    else:
         require_false(formula, logic, word, loop, deadline)
-    elif resolve("riata.evidence.lassos:holds_on_lasso")(formula, word == TRUE, loop):
-        raise InternalError("a counterexample did not refute the formula")
 
 
 def word_of(system: System, formula: Formula, trace: Trace) -> Row:

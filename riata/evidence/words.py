@@ -21,24 +21,21 @@ def replay(
     assert prop.formula is not None
     if not 0 <= word.loop < len(word.letters):
         raise InternalError("a counterexample's loop did not close")
-    letters, loop = _shortened(word)
-    require_false(prop.formula, prop.logic, letters, loop, deadline)
-    columns = {atom: column for column, atom in enumerate(prop.formula.atoms)}
-    atoms = [atom for atom in dict.fromkeys([*model.atoms, *columns]) if atom in columns]
-    ordered = letters[:, [columns[atom] for atom in atoms]]
-    firsts, numbers = _distinct(ordered)
-    steps = [Step(labels=tuple(compress(atoms, letter))) for letter in ordered[firsts].tolist()]
-    return Counterexample([*map(steps.__getitem__, numbers.tolist())], loop)
+    firsts, numbers = _distinct(word.letters)
+    length, loop = _shortened(numbers, word.loop)
+    require_false(prop.formula, prop.logic, word.letters[:length], loop, deadline)
+    atoms = prop.formula.atoms
+    steps = [Step(labels=tuple(compress(atoms, letter))) for letter in word.letters[firsts].tolist()]
+    return Counterexample([*map(steps.__getitem__, numbers[:length].tolist())], loop)
 
 
-def _shortened(word: Word) -> Word:
-    """The same infinite word with its shortest loop, entered as early as it can be."""
-    numbers, loop = _distinct(word.letters)[1], word.loop
+def _shortened(numbers: np.ndarray, loop: int) -> tuple[int, int]:
+    """The length and loop of the same infinite word with its shortest loop, entered as early as it can be."""
     cycle, lengths = numbers[loop:], np.arange(1, len(numbers) - loop + 1)
     periods = lengths[len(cycle) % lengths == 0].tolist()
     period = next(each for each in periods if np.array_equal(cycle[each:], cycle[:-each]))
     loop = 1 + int(np.flatnonzero(numbers[:loop] != numbers[period : period + loop]).max(initial=-1))
-    return Word(word.letters[: loop + period], loop)
+    return loop + period, loop
 
 
 def _distinct(letters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,9 @@ from riata.logic.formula import QUANTIFIERS, Formula, Node, Op, temporal_nodes
 Signed = tuple[int, bool]
 """A node, and whether it stands plain or negated."""
 
+DUALS = {Op.AND: Op.OR, Op.UNTIL: Op.RELEASE, Op.WEAK_UNTIL: Op.STRONG_RELEASE, Op.EVENTUALLY: Op.ALWAYS}
+DUALS |= {Op.YESTERDAY: Op.WEAK_YESTERDAY, Op.ONCE: Op.HISTORICALLY, Op.SINCE: Op.TRIGGERED}
+DUALS |= {dual: op for op, dual in DUALS.items()} | {Op.NEXT: Op.NEXT}
 _FOR_EVER = {(Op.ALWAYS, True), (Op.WEAK_UNTIL, True), (Op.RELEASE, True)}
 _FOR_EVER |= {(Op.EVENTUALLY, False), (Op.UNTIL, False), (Op.STRONG_RELEASE, False)}
 

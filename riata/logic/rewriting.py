@@ -14,15 +14,9 @@ from typing import NamedTuple
 
 from riata.logic.budget import Budget
 from riata.logic.formula import PAST, Formula, Op
+from riata.logic.polarity import DUALS, Signed
 
 FALSE, TRUE = 0, 1
-
-_DUALS = {Op.AND: Op.OR, Op.UNTIL: Op.RELEASE, Op.WEAK_UNTIL: Op.STRONG_RELEASE, Op.EVENTUALLY: Op.ALWAYS}
-_DUALS |= {Op.YESTERDAY: Op.WEAK_YESTERDAY, Op.ONCE: Op.HISTORICALLY, Op.SINCE: Op.TRIGGERED}
-_DUALS |= {dual: op for op, dual in _DUALS.items()} | {Op.NEXT: Op.NEXT}
-
-Signed = tuple[int, bool]
-"""A node of the formula as it was written, and whether it is meant or its negation."""
 
 
 class Term(NamedTuple):
@@ -239,7 +233,7 @@ def _push_sign(formula: Formula, signed: Signed) -> tuple[Op, list[Signed]]:
     if node.op in (Op.IFF, Op.XOR):
         agree = positive == (node.op is Op.IFF)
         return Op.IFF, [(node.left, True), (node.right, agree), (node.left, False), (node.right, not agree)]
-    if node.operands and node.op not in _DUALS:
+    if node.operands and node.op not in DUALS:
         raise ValueError(f"{node.op.name} is not an operator of LTL without bounds")
-    op = node.op if positive or not node.operands else _DUALS[node.op]
+    op = node.op if positive or not node.operands else DUALS[node.op]
     return op, [(operand, positive) for operand in node.operands]

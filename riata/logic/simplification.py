@@ -49,7 +49,8 @@ def simplified(formula: Formula, budget: Budget) -> Simplified:
             break
     places = {number: place for place, number in enumerate(forms.below(root))}
     terms = (forms.terms[number] for number in places)
-    return Simplified([term._replace(operands=(*map(places.get, term.operands),)) for term in terms], fixed)  # type: ignore[arg-type]
+    renumbered = [term._replace(operands=tuple(places[each] for each in term.operands)) for term in terms]
+    return Simplified(renumbered, fixed)
 
 
 class _LiteralForms(NormalForms):

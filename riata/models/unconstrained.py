@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,16 +21,13 @@ class Word(NamedTuple):
 
 
 class Unconstrained(Model):
-    """Every sequence of sets of atoms is a path. A step's labels come in the order of `atoms`."""
+    """Every sequence of sets of atoms is a path."""
 
     kind, form = "kripke", "unconstrained"
 
-    def __init__(self, atoms: Iterable[str] = ()) -> None:
-        self.atoms = tuple(atoms)
-
     def parse_property(self, text: str, options: Options) -> Property:
-        formula = resolve("riata.logic.parser:parse")(text, self.atoms)
-        return Property(text=text, logic="LTL", length=formula.length, formula=formula)
+        formula = resolve("riata.logic.parser:parse_without_model")(text)
+        return Property(text=text, logic="LTL", length=formula.written_length, formula=formula)
 
     def refuting(self, formula: Formula) -> Property:
         """The property whose counterexamples are the runs that satisfy the formula."""

@@ -27,7 +27,7 @@ from riata.portfolio import circuits
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import InTurn, Run, SideBySide
 from riata.portfolio.workers import run_engine
-from riata.registry import Engine, find_engine
+from riata.registry import ENGINES_WITHOUT_MODEL, Engine, find_engine
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.system.cone import whole
@@ -75,7 +75,7 @@ def _run(aig: Aig, options: Options, name: str, deadline: Deadline) -> Outcome:
         return circuits.solve(CircuitProblem(aig), name, options, deadline)
     if engine := find_engine(name, "system", "LTL"):
         return _on_system(engine, aig, options, deadline)
-    raise LimitReached(f"{name} needs a model; use exact, bdd, bmc, ic3, explicit or smt")
+    raise LimitReached(f"{name} needs a model; use one of {', '.join(ENGINES_WITHOUT_MODEL)}")
 
 
 def _on_system(engine: Engine, aig: Aig, options: Options, deadline: Deadline) -> Outcome:

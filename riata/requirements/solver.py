@@ -70,7 +70,7 @@ class Solver:
         """One call of the portfolio."""
         self.deadline.check()
         formula = self._conjunction(members)
-        model = Unconstrained(formula.atoms)
+        model = Unconstrained()
         if (result := checking.check(model, model.refuting(formula), self._options, limit)).exact:
             conflict = list(members) if result.holds else []
             return Decision(result.counterexample, conflict, result.engine, result.stage)

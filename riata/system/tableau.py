@@ -12,15 +12,12 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from riata.logic.formula import PAST, Formula, Op
-from riata.logic.polarity import Signed, is_conjunction, polarities, signed_operands
+from riata.logic.polarity import DUALS, Signed, is_conjunction, polarities, signed_operands
 from riata.system.propositions import propositions
 from riata.system.terms import FALSE, TRUE
 from riata.system.transition_system import System, Variable
 from riata.system.types import BOOLEAN
 
-_DUALS = {Op.NEXT: Op.NEXT, Op.EVENTUALLY: Op.ALWAYS, Op.UNTIL: Op.RELEASE, Op.WEAK_UNTIL: Op.STRONG_RELEASE}
-_DUALS |= {Op.YESTERDAY: Op.WEAK_YESTERDAY, Op.ONCE: Op.HISTORICALLY, Op.SINCE: Op.TRIGGERED}
-_DUALS |= {dual: op for op, dual in _DUALS.items()}
 _AS_BINARY = {Op.EVENTUALLY: (Op.UNTIL, TRUE), Op.ALWAYS: (Op.RELEASE, FALSE)}
 _AS_BINARY |= {Op.ONCE: (Op.SINCE, TRUE), Op.HISTORICALLY: (Op.TRIGGERED, FALSE)}
 
@@ -96,7 +93,7 @@ class _Builder:
             left, not_left, *right = operands
             alike, unlike = right if (op is Op.IFF) == positive else right[::-1]
             return logic("|", logic("&", left, alike), logic("&", not_left, unlike))
-        op = op if positive else _DUALS[op]
+        op = op if positive else DUALS[op]
         if op is Op.NEXT:
             return self.claim(operands[0])[1]
         if op in _AS_BINARY:

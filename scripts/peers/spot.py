@@ -24,7 +24,10 @@ _COUNTING = {
     ("ltlfilt", "--satisfiable", "--count"): 0.7,
     ("ltl2tgba", "--low", "--any", "--stats=%[a]c"): 1,
 }
-"""Commands that print 0 just for an unsatisfiable formula, and the share of the time by which each ends."""
+"""Commands that print 0 for `unsatisfiable`, and the share of the time by which each ends.
+
+In Spot 2.16 the first accepts a few unsatisfiable formulas; docs/benchmarks.md has one.
+"""
 
 
 class Spot:

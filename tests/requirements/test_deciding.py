@@ -55,7 +55,7 @@ def is_satisfiable(formula):
 
 def decide(formula, engine="exact"):
     formula = riata.parse(formula) if isinstance(formula, str) else formula
-    model = Unconstrained(formula.atoms)
+    model = Unconstrained()
     return checking.check(model, model.refuting(formula), Options(engine=engine), Deadline(120))
 
 
@@ -126,7 +126,7 @@ def test_walks_agree_with_brute_force():
 
 
 def test_a_witness_is_shown_with_its_shortest_loop():
-    model, letters = Unconstrained("p"), np.array([[1], [0], [1], [0], [1], [0], [1]], bool)
+    model, letters = Unconstrained(), np.array([[1], [0], [1], [0], [1], [0], [1]], bool)
     shown = replay(model, model.refuting(riata.parse("G F p")), Word(letters, 3), Options(), Deadline())
     assert ([step.labels for step in shown.steps], shown.loop) == ([("p",), ()], 0)
 
