@@ -30,8 +30,8 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
         view = view_of(model.kind)
         timeline = or_note(lambda: view.timeline(model, prop, trace))
         shown = with_turns(trace, (timeline or {}).get("loop"))
-        result = replace(result, counterexample=shown)
-        answer = {"picture": or_note(lambda: view.picture(model, shown, options)), "timeline": timeline}
+        picture = or_note(lambda: view.picture(model, shown, options))
+        answer = {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}
     return {"result": result.to_dict()} | answer
 
 

@@ -76,7 +76,7 @@ def test_an_smv_timeline_has_past_and_bounded_operators(engine):
 def test_a_run_has_as_many_turns_as_its_timeline():
     model = {"states": {"s": ["p"]}, "initial": ["s"], "transitions": [["s", "s"]]}
     answer = ask(explain, Selection, model, formula="G !Y[2] p")
-    assert (answer["result"]["counterexample"]["loop"], run_of(answer)) == (2, ["s"] * 3)
+    assert (answer["trace"]["loop"], run_of(answer)) == (2, ["s"] * 3)
     assert answer["timeline"]["rows"][2]["truth"] == "FFT"
     assert ask(explain, Selection, model, formula="!p", logic="invar")["timeline"]["rows"][0]["truth"] == "F"
 

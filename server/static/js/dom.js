@@ -48,3 +48,10 @@ export function reveal(box, element, covered = 0) {
   if (inner.top < outer.top || inner.bottom > outer.bottom)
     box.scrollTop += inner.top - outer.top - outer.height / 2;
 }
+
+/** Hands text or bytes to the browser as a file to save. */
+export function save(name, content) {
+  const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
+  h("a", { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

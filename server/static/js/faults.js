@@ -1,6 +1,6 @@
 // An error message, with a way to its position in an editor.
 import { button, h } from "./dom.js";
-import { holdsBase64 } from "./query.js";
+import { holdsBase64 } from "./query/query.js";
 import { sentence } from "./words.js";
 
 /** `line` is where in `editor` the faulty text starts. */

@@ -1,5 +1,6 @@
 // Talking to the server, and saying when it cannot answer yet.
 import { byId } from "./dom.js";
+import { fromJson, toJson } from "./json.js";
 
 const HEALTH_MILLISECONDS = 1500;
 const STATUS_TEXT = {
@@ -18,9 +19,10 @@ export async function post(path, body, signal) {
   const slow = setInterval(watchHealth, HEALTH_MILLISECONDS);
   try {
     const headers = { "Content-Type": "application/json" };
-    const response = await fetch(path, { method: "POST", headers, body: JSON.stringify(body), signal });
+    const response = await fetch(path, { method: "POST", headers, body: toJson(body), signal });
     const isJson = response.headers.get("Content-Type")?.startsWith("application/json");
-    return isJson ? await response.json() : { error: `the server answered with status ${response.status}` };
+    if (!isJson) return { error: `the server answered with status ${response.status}` };
+    return fromJson(await response.text());
   } catch (error) {
     if (signal?.aborted) throw error;
     watchHealth();

@@ -1,10 +1,11 @@
 // What both pages do with the form: start it, run its query property by property, stop, link and download.
-import { byId, fill, h } from "./dom.js";
+import { byId, fill, h, save } from "./dom.js";
+import { toJson } from "./json.js";
 import { faultView } from "./faults.js";
-import { form, formulaLines, fragment, keepInAddress, problem, restoreFromAddress } from "./query.js";
-import { showReadings } from "./readings.js";
+import { form, formulaLines, fragment, keepInAddress, problem, restoreFromAddress } from "./query/query.js";
+import { showReadings } from "./query/readings.js";
 import { latestOnly, post, watchHealth } from "./service.js";
-import { offerExamples, offerUpload } from "./sources.js";
+import { offerExamples, offerUpload } from "./query/sources.js";
 import { offerThemes } from "./theme.js";
 import { count } from "./words.js";
 
@@ -67,7 +68,7 @@ export async function startWorkbench(page) {
     finish();
     byId("summary").prepend("Stopped. ");
   });
-  byId("download").addEventListener("click", () => download({ results: results.flat() }));
+  byId("download").addEventListener("click", () => save("riata-results.json", toJson({ results: results.flat() }, 2)));
   byId("copy-link").addEventListener("click", copyLink);
   for (const link of document.querySelectorAll("[data-keeps-query]")) {
     link.addEventListener("click", () => (link.hash = keepInAddress() ? location.hash : ""));
@@ -118,14 +119,6 @@ function setBusy(busy) {
   byId("download").disabled = true;
   byId("summary").textContent = "Reading the model…";
   fill(byId("results"));
-}
-
-function download(content) {
-  const href = URL.createObjectURL(
-    new Blob([JSON.stringify(content, null, 2)], { type: "application/json" }),
-  );
-  h("a", { href, download: "riata-results.json" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
 
 async function copyLink() {

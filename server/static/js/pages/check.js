@@ -1,13 +1,11 @@
 // The main page: a card for each property, and a picture of the model below them.
-import { byId, fill, h } from "./dom.js";
-import { faultView } from "./faults.js";
-import { pictureView } from "./picture.js";
-import { problem } from "./query.js";
-import { showAnswer } from "./result_card.js";
-import { latestOnly, post } from "./service.js";
-import { standing } from "./verdict.js";
-import { walkerView } from "./walker.js";
-import { startWorkbench } from "./workbench.js";
+import { byId, fill, h } from "../dom.js";
+import { modelView } from "../model/preview.js";
+import { problem } from "../query/query.js";
+import { showAnswer } from "../results/result_card.js";
+import { latestOnly, post } from "../service.js";
+import { standing } from "../results/verdict.js";
+import { startWorkbench } from "../workbench.js";
 
 const TALLIES = {
   proved: "proved",
@@ -19,15 +17,10 @@ const TALLIES = {
 };
 let drawn = null;
 
-const drawModel = latestOnly(async (signal, request, kind) => {
-  const picture = await post("page/picture", request, signal);
-  const view = picture.error ? null : pictureView(picture);
-  if (picture.error) drawn = null;
-  fill(
-    byId("preview-body"),
-    view?.element ?? faultView(picture),
-    kind === "fsp" && walkerView(request, view),
-  );
+const drawModel = latestOnly(async (signal, request, summary) => {
+  const { element, failed } = await modelView(request, summary, signal);
+  if (failed) drawn = null;
+  fill(byId("preview-body"), element);
 });
 
 function onModel(summary) {
@@ -35,7 +28,7 @@ function onModel(summary) {
   const wanted = summary.error ? null : JSON.stringify(model);
   if (wanted && wanted === drawn) return;
   drawn = wanted;
-  if (wanted) return drawModel({ model }, summary.kind);
+  if (wanted) return drawModel({ model }, summary);
   drawModel.abort();
   fill(byId("preview-body"), h("p", { class: "hint" }, "A picture appears here once the model can be read."));
 }

@@ -1,7 +1,7 @@
 // Where a query can come from besides the keyboard: the menu of examples, and a file.
-import { byId, h } from "./dom.js";
+import { byId, h } from "../dom.js";
 import { form, LANGUAGES, setQuery } from "./query.js";
-import { count } from "./words.js";
+import { count } from "../words.js";
 
 const FORMATS = {
   ...{ json: "json", yaml: "yaml", yml: "yaml", smv: "smv", lts: "fsp", fsp: "fsp" },

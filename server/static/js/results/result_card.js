@@ -1,12 +1,12 @@
 // One property's result: the verdict in words, what qualifies it, and the counterexample.
 import { chanceFold } from "./chance.js";
-import { button, fill, fold, h } from "./dom.js";
-import { faultView, warningList } from "./faults.js";
-import { form } from "./query.js";
-import { latestOnly, post } from "./service.js";
-import { traceView } from "./trace.js";
+import { button, fill, fold, h } from "../dom.js";
+import { faultView, warningList } from "../faults.js";
+import { form } from "../query/query.js";
+import { latestOnly, post } from "../service.js";
+import { counterexampleView } from "../trace/counterexample.js";
 import { agreement, headline, meaning, method, standing, subject } from "./verdict.js";
-import { count, valueText } from "./words.js";
+import { count, valueText } from "../words.js";
 
 export function showAnswer(card, item, answer, changed) {
   if (answer.error) {
@@ -16,7 +16,6 @@ export function showAnswer(card, item, answer, changed) {
     return changed([{ formula: item.title, verdict: "error", error: answer.error }]);
   }
   const result = { ...answer.result, ...item.asked };
-  const isFirstTrace = !card.parentElement?.querySelector(".counterexample");
   const { kind, stochastic, sizes } = item.model;
   const hasChance =
     kind === "kripke" && result.logic === "LTL" && (stochastic || standing(result) !== "proved");
@@ -35,28 +34,10 @@ export function showAnswer(card, item, answer, changed) {
     detailList(result.details ?? {}),
     warningList(result.warnings),
     !result.exact && continuation(card, item, result, changed),
-    result.counterexample && counterexample(result.counterexample, answer, isFirstTrace),
+    result.counterexample && counterexampleView(answer, item),
     hasChance && chanceFold(item.request, stochastic),
   );
   changed([result]);
-}
-
-function counterexample(trace, { picture, timeline }, open) {
-  if (!trace.steps.length) return h("p", null, "It happens at the very start, before any action.");
-  if (trace.omitted_steps) {
-    const length = count(trace.steps.length + trace.omitted_steps, "step");
-    return h("p", null, `The counterexample has ${length}, too many to show. Save it with riata check --trace.`);
-  }
-  const steps = count(trace.loop ?? trace.steps.length, "step");
-  const shape =
-    trace.loop === null
-      ? steps
-      : `${trace.loop ? `${steps}, then ` : ""}a loop of ${count(trace.steps.length - trace.loop, "step")} for ever`;
-  const title = [
-    h("span", { class: "heading" }, "Counterexample"),
-    h("span", { class: "hint" }, ` ${shape}`),
-  ];
-  return fold(title, open, () => traceView(trace, picture, timeline).element, { class: "counterexample" });
 }
 
 function detailList(details) {

@@ -1,9 +1,9 @@
 // What appears under the editors as one types: how the model and each formula were read.
-import { byId, fill, h } from "./dom.js";
-import { faultView, warningList } from "./faults.js";
+import { byId, fill, h } from "../dom.js";
+import { faultView, warningList } from "../faults.js";
 import { form, formulaLines, holdsBase64, LANGUAGES, modelFormat, problem } from "./query.js";
-import { latestOnly, post } from "./service.js";
-import { count } from "./words.js";
+import { latestOnly, post } from "../service.js";
+import { count } from "../words.js";
 
 const PAUSE_MILLISECONDS = 200;
 const FORMAT_NAMES = {

@@ -1,7 +1,7 @@
 // A run as one view: picture, stepper and timeline round a shared cursor.
 import { Cursor } from "./cursor.js";
-import { h } from "./dom.js";
-import { pictureView } from "./picture.js";
+import { h } from "../dom.js";
+import { pictureView } from "../model/picture.js";
 import { stepperView } from "./stepper.js";
 import { timelineView } from "./timeline.js";
 

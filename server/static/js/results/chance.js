@@ -1,10 +1,10 @@
 // The model as a Markov chain: the formula's probability, its chance of failing by each step, and a random run.
-import { button, fill, fold, h } from "./dom.js";
-import { faultView } from "./faults.js";
+import { button, fill, fold, h } from "../dom.js";
+import { faultView } from "../faults.js";
 import { plot } from "./plot.js";
-import { latestOnly, post } from "./service.js";
-import { traceView } from "./trace.js";
-import { count, probability, sentence } from "./words.js";
+import { latestOnly, post } from "../service.js";
+import { traceView } from "../trace/trace.js";
+import { count, probability, sentence } from "../words.js";
 
 const DEFAULT_STEPS = 50;
 

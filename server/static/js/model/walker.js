@@ -1,7 +1,7 @@
 // Stepping through an FSP process by choosing among its enabled actions.
-import { button, fill, h } from "./dom.js";
-import { faultView } from "./faults.js";
-import { latestOnly, post } from "./service.js";
+import { button, fill, h } from "../dom.js";
+import { faultView } from "../faults.js";
+import { latestOnly, post } from "../service.js";
 
 const ENDINGS = {
   deadlock: "No action is enabled: this is a deadlock.",

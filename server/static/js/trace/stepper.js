@@ -1,6 +1,6 @@
 // The controls that move through a run, its steps in a row, and what is true at the current one.
-import { button, classes, fill, h, reveal } from "./dom.js";
-import { valueText } from "./words.js";
+import { button, classes, fill, h, reveal } from "../dom.js";
+import { valueText } from "../words.js";
 
 const PLAY_MILLISECONDS = 650;
 

@@ -1,6 +1,6 @@
 // A result in words. A prediction never gets the words, the sign or the frame of a proof.
-import { h } from "./dom.js";
-import { confidence, duration, sentence } from "./words.js";
+import { h } from "../dom.js";
+import { confidence, duration, sentence } from "../words.js";
 
 const LEARNER_NAMES = { gnn: "The GNN", xgboost: "XGBoost" };
 const HEADLINES = {

@@ -1,7 +1,7 @@
 // Why the formula fails: the chain of causes, and each subformula's truth at each step.
-import { button, classes, fill, fold, h, reveal } from "./dom.js";
+import { button, classes, fill, fold, h, reveal } from "../dom.js";
 import { stepName } from "./stepper.js";
-import { count, sentence, withCode } from "./words.js";
+import { count, sentence, withCode } from "../words.js";
 
 const LONG_ROWS = 30;
 const LONG_CHAIN = 6;

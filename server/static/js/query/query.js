@@ -1,5 +1,5 @@
 // The query in the form: reading it, setting it, and keeping it in a link.
-import { byId, h } from "./dom.js";
+import { byId, h } from "../dom.js";
 
 export const form = byId("query");
 const fields = form.elements;

@@ -1,10 +1,10 @@
 // The comparison page: the exact engine and both learners on the same query.
-import { fill, h } from "./dom.js";
-import { faultView, warningList } from "./faults.js";
-import { post } from "./service.js";
-import { agrees, estimate, headline, meaning, standing, subject } from "./verdict.js";
-import { count, duration } from "./words.js";
-import { startWorkbench } from "./workbench.js";
+import { fill, h } from "../dom.js";
+import { faultView, warningList } from "../faults.js";
+import { post } from "../service.js";
+import { agrees, estimate, headline, meaning, standing, subject } from "../results/verdict.js";
+import { count, duration } from "../words.js";
+import { startWorkbench } from "../workbench.js";
 
 const ENGINES = { exact: "Exact engine", xgboost: "XGBoost", gnn: "GNN" };
 

@@ -1,6 +1,6 @@
 // The chance of a violation against the number of steps.
-import { h, svg } from "./dom.js";
-import { probability } from "./words.js";
+import { h, svg } from "../dom.js";
+import { probability } from "../words.js";
 
 const [WIDTH, HEIGHT] = [520, 200];
 const [LEFT, RIGHT, TOP, BOTTOM] = [62, 506, 22, 162];

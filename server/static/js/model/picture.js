@@ -1,6 +1,6 @@
 // The state graph as SVG, from the server's coordinates.
-import { classes, h, reveal, svg } from "./dom.js";
-import { count, sentence } from "./words.js";
+import { classes, h, reveal, svg } from "../dom.js";
+import { count, sentence } from "../words.js";
 
 const MARGIN = 16;
 const LINE_HEIGHT = 16;

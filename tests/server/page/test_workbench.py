@@ -1,50 +1,19 @@
 """The pages in a real browser."""
 
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
-playwright = pytest.importorskip("playwright.sync_api", reason="the browser tests need Playwright")
-expect = playwright.expect
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need chromium on PATH")
-PATIENCE = 300_000  # The first query of each kind may compile kernels.
-expect.set_options(timeout=PATIENCE)
+
+@pytest.fixture(autouse=True)
+def first_example(workbench, page):
+    workbench.open()
+    page.wait_for_selector("#preview svg")
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser, server):
-    """The main page. A script error, a breach of the policy or a request to another host fails the test."""
-    complaints = []
-    page = browser.new_page()
-    page.set_default_timeout(PATIENCE)
-    page.on("pageerror", complaints.append)
-    page.on("console", lambda line: "Content Security" in line.text and complaints.append(line.text))
-    page.on("request", lambda sent: sent.url.startswith((server.url, "blob:")) or complaints.append(sent.url))
-    page.goto(server.url)
-    expect(page.locator("#preview svg")).to_be_visible()
-    yield page
-    page.close()
-    assert not complaints
-
-
-def check(page, example=None):
-    if example:
-        page.select_option("#examples", example)
-    page.press("#formulas", "Control+Enter")
-    expect(page.locator("#download")).to_be_enabled()
-
-
-def test_a_counterexample_by_keyboard_then_as_link_and_download(page):
-    check(page)
+def test_a_counterexample_by_keyboard_then_as_link_and_download(workbench, page, expect):
+    workbench.check()
     assert page.locator(".result h2").all_inner_texts() == ["✗Refuted: violated", "✓Proved: holds"]
     assert page.locator(".result .edge.looping").count() == 2
     assert page.locator(".causes li").last.inner_text() == "because grant is false from step 1 on, for ever"
@@ -68,19 +37,19 @@ def test_a_counterexample_by_keyboard_then_as_link_and_download(page):
     assert page.input_value("#formulas") == "G (grant & request -> F é)"
 
 
-def test_typing_shows_the_reading_or_the_error_and_loses_nothing(page):
+def test_typing_shows_the_reading_or_the_error_and_loses_nothing(workbench, page, expect):
     page.fill("#formulas", "request | grant U request\nG (request &)")
     readings = page.locator("#formula-readings > li")
     expect(readings.first).to_contain_text("(request | (grant U request))")
     assert readings.first.locator(".tag").all_inner_texts() == ["length 5", "exact route"]
     readings.last.get_by_text("line 2, column 13").click()
     assert page.locator("#formulas").evaluate("editor => editor.value[editor.selectionStart]") == ")"
-    check(page)
+    workbench.check()
     assert page.inner_text("#summary") == "1 refuted, 1 not read"
     assert page.input_value("#formulas").endswith("G (request &)")
 
 
-def test_an_uploaded_model_stays_text_and_fits_a_phone(page):
+def test_an_uploaded_model_stays_text_and_fits_a_phone(workbench, page, expect):
     name = "<img src=x onerror=x()>"
     model = {"states": {name: ["<b>é"]}, "initial": [name], "transitions": []}
     saved = json.dumps(model, ensure_ascii=False, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
@@ -88,7 +57,7 @@ def test_an_uploaded_model_stays_text_and_fits_a_phone(page):
     page.set_input_files("#file", {"name": "MODEL.JSON", "mimeType": "text/plain", "buffer": saved})
     expect(page.locator("#notice")).to_have_text("Opened MODEL.JSON.")
     page.fill("#formulas", 'G !"<b>é"')
-    check(page)
+    workbench.check()
     assert page.locator(".result .node text").all_text_contents() == [name, "{<b>é}"]
     assert "dead end at <img" in page.inner_text(".result .warnings")
     assert page.locator("main img, main b").count() == 0
@@ -98,8 +67,8 @@ def test_an_uploaded_model_stays_text_and_fits_a_phone(page):
     assert page.locator("body").evaluate("body => getComputedStyle(body).color") != light
 
 
-def test_a_prediction_is_worded_as_one_and_can_be_settled(page):
-    check(page, "digits-500")
+def test_a_prediction_is_worded_as_one_and_can_be_settled(workbench, page, expect):
+    workbench.check("digits-500")
     for card in page.locator(".result").all():
         assert "approximate route" in card.inner_text()
         assert "agreed with the exact engine" in card.inner_text()
@@ -107,7 +76,7 @@ def test_a_prediction_is_worded_as_one_and_can_be_settled(page):
 
     page.get_by_text("Engine and time limit").click()
     page.select_option("[name=engine]", "xgboost")
-    check(page)
+    workbench.check()
     card = page.locator(".result").first
     assert "Prediction only" in card.inner_text()
     assert not {"Proved:", "Refuted:"} & set(card.inner_text().split())
@@ -116,8 +85,8 @@ def test_a_prediction_is_worded_as_one_and_can_be_settled(page):
     expect(page.locator("#summary")).to_contain_text("1 only predicted")
 
 
-def test_the_other_kinds_of_model(page):
-    check(page, "markov")
+def test_the_other_kinds_of_model(workbench, page, expect):
+    workbench.check("markov")
     expect(page.locator(".chance .figure").first).to_have_text("0")
     page.get_by_label("Steps", exact=True).fill("4")
     page.keyboard.press("Tab")
@@ -126,41 +95,41 @@ def test_the_other_kinds_of_model(page):
     page.get_by_text("Watch a random run").click()
     expect(page.locator(".chance .step-facts")).not_to_contain_text("Step 0")
 
-    check(page, "fsp-mutex")
+    workbench.check("fsp-mutex")
     assert page.locator(".causes li").last.inner_text().count("IN_CRITICAL") == 2
     for action in ["p.2.mutex.down", "p.2.enter"]:
         page.locator(".walker").get_by_role("button", name=action).click()
     expect(page.locator(".walker")).to_contain_text("Fluents true now: IN_CRITICAL.2")
 
-    check(page, "smv-mutex")
+    workbench.check("smv-mutex")
     page.locator(".causes button").last.click()
     assert "trying" in page.locator(".variables > div", has_text="a.state").inner_text()
 
 
-def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(page):
+def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(workbench, page, expect):
     text = b"MODULE main VAR t : 0..3; ASSIGN init(t) := 0; next(t) := (t + 1) mod 4;\n"
     text += b"COMPUTE MAX [t = 1, t = 0] PSLSPEC forall i in {2:3} : never t = i;"
     page.set_input_files("#file", {"name": "timer.smv", "mimeType": "text/plain", "buffer": text})
     expect(page.locator("#model-reading")).to_contain_text("SMV")
-    check(page)
+    workbench.check()
     expect(page.locator(".result.computed")).to_contain_text("Computed: 3")
     expect(page.locator(".summary")).to_contain_text("1 refuted, 1 computed")
     expect(page.locator(".causes li").last).to_contain_text("t = 2")
 
 
-def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(page):
+def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(workbench, page, expect):
     binary = b"aig 3 1 1 0 1 1\n6\n4\n\x01\x03i0 <b>go\nl0 done\nb0 finishes\n"
     page.set_input_files(
         "#file", {"name": "GO.AIG", "mimeType": "application/octet-stream", "buffer": binary}
     )
     expect(page.locator("#model-reading")).to_contain_text("Base64 · 1 input · 1 latch · 1 gate")
-    check(page)
+    workbench.check()
     page.reload()
     expect(page.locator(".result")).to_contain_text("A run reaches this bad state.")
     assert page.locator(".variables dt").all_inner_texts() == ["<b>go", "done"]
 
 
-def test_the_comparison_and_the_description_of_the_api(page):
+def test_the_comparison_and_the_description_of_the_api(workbench, page, expect):
     page.select_option("#examples", "digits-25")
     page.get_by_role("link", name="Compare").click()
     expect(page.locator("#summary")).to_contain_text("agreed with the exact engine")
