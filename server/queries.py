@@ -97,7 +97,7 @@ class Batch(Defaults, kw_only=True):
 class Selection(Problem, kw_only=True):
     """A problem whose property is its formula, or else the model's own property with this number."""
 
-    property: Annotated[int, Meta(ge=0)] = 0
+    index: Annotated[int, Meta(ge=0)] = 0
 
 
 class Draft(Problem, kw_only=True):

@@ -70,7 +70,7 @@ class Session:
         properties = self.ask("checking:own_properties", query)
         limits.require_at_most(len(properties), self.settings.max_batch, "properties", "model")
         return [
-            self.check(msgspec.structs.replace(query, property=number)) | asked
+            self.check(msgspec.structs.replace(query, index=number)) | asked
             for number, asked in enumerate(properties)
         ]
 

@@ -27,9 +27,9 @@ def load_property(model: Model, query: Selection, options: Options) -> Property:
     if query.formula is not None:
         return model.parse_property(query.formula, options)
     written = api.properties(model, None, options)
-    if query.property >= len(written):
+    if query.index >= len(written):
         raise InputError(f"the model states only {len(written)} properties")
-    return written[query.property]
+    return written[query.index]
 
 
 @functools.lru_cache(maxsize=1)

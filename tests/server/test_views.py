@@ -51,7 +51,7 @@ def test_an_fsp_trace_is_followed_through_a_choice_between_equal_actions():
 
 
 def test_error_is_a_state_of_the_picture():
-    assert run_of(ask(explain, Selection, text("fsp", "P = (a -> P | b -> ERROR)."), property=1)) == [
+    assert run_of(ask(explain, Selection, text("fsp", "P = (a -> P | b -> ERROR)."), index=1)) == [
         "0",
         "ERROR",
     ]

@@ -98,11 +98,11 @@ async function properties(signal) {
     model,
     request: { ...shared, formula: text },
   }));
-  const own = model.properties.map((asked, property) => ({
+  const own = model.properties.map((asked, index) => ({
     title: asked.name ?? asked.formula,
     asked,
     model,
-    request: { ...shared, property },
+    request: { ...shared, index },
   }));
   const items = typed.length ? typed : own;
   return items.length ? { items } : { fault: faultView({ error: "write a formula to check" }) };
