@@ -83,7 +83,9 @@ def require_weights(engine: str, folder: Path) -> list[str]:
     names = [name for name in stored_names(folder) if engine == "approximate" or name.startswith(engine)]
     if not names:
         wanted = "" if engine == "approximate" else f" for {engine}"
-        raise InputError(f"there are no weights{wanted} here; riata train writes them", str(folder))
+        raise InputError(
+            f"there are no weights{wanted} here; riata train writes them", str(folder), option="engine"
+        )
     return names
 
 

@@ -21,13 +21,17 @@ class InputError(RiataError):
     line: int | None = None
     column: int | None = None
     line_text: str | None = None
+    option: str | None = None
+    """The option at fault, such as `timeout` or `main`."""
 
     @classmethod
-    def at(cls, message: str, text: str, offset: int, source: str | None = None) -> InputError:
+    def at(
+        cls, message: str, text: str, offset: int, source: str | None = None, option: str | None = None
+    ) -> InputError:
         """The error at character number `offset` of `text`."""
         start = text.rfind("\n", 0, offset) + 1
         line_text = text[start:].partition("\n")[0]
-        return cls(message, source, text.count("\n", 0, offset) + 1, offset - start + 1, line_text)
+        return cls(message, source, text.count("\n", 0, offset) + 1, offset - start + 1, line_text, option)
 
     def __str__(self) -> str:
         parts = [self.source, self.line and f"line {self.line}", self.column and f"column {self.column}"]

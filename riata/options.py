@@ -63,7 +63,9 @@ class Options:
             object.__setattr__(self, "logic", "invar")
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
-                raise InputError(f"{name} {getattr(self, name)!r} is not one of {', '.join(choices)}")
+                raise InputError(
+                    f"{name} {getattr(self, name)!r} is not one of {', '.join(choices)}", option=name
+                )
         for name in ("timeout", "memory"):
             if getattr(self, name) is not None and not 0 < getattr(self, name) < math.inf:
                 raise InputError(f"{name} must be a positive number, not {getattr(self, name)}")

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from riata.errors import InternalError, LimitReached, RiataError
 from riata.server import api_routes, context, page_routes
 from riata.server.pool import Abandoned, Overloaded, Pool
-from riata.server.queries import error_body
+from riata.server.refusals import error_body
 from riata.server.settings import Settings
 
 _HEADERS = {

@@ -18,6 +18,8 @@ from riata import limits
 from riata.errors import InputError
 from riata.options import CHOICES, Options
 from riata.registry import ENGINES_WITHOUT_MODEL
+from riata.server.refusals import WrongValue
+from riata.server.refusals import error_body as error_body
 from riata.server.settings import Settings
 
 T = TypeVar("T")
@@ -33,7 +35,9 @@ def _described(description: str, choices: str | None = None, **constraints: Any)
 
 def _allowed(timeout: float | None, settings: Settings) -> float:
     if timeout is not None and timeout > settings.longest_timeout:
-        raise InputError(f"the timeout is more than the limit of {settings.longest_timeout:g} s")
+        raise InputError(
+            f"the timeout is more than the limit of {settings.longest_timeout:g} s", option="timeout"
+        )
     return timeout or settings.timeout
 
 
@@ -122,7 +126,9 @@ class Question(Struct, kw_only=True):
 
     engine: Annotated[str, _described(f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")] = "exact"
     timeout: Annotated[float, _described("Seconds for all of the work.", gt=0)] | None = None
-    explain: Annotated[bool, _described("As the flag `--explain`.")] = False
+    explain: Annotated[
+        bool, _described("Also give timelines, and the requirements that are implied or never triggered.")
+    ] = False
     bound: Annotated[int, _described("The depth that `bmc` searches to.", ge=0, le=10**6)] | None = None
     id: Annotated[Identity, _described("Returned with the answer.")] = None
 
@@ -176,7 +182,7 @@ def read(body: bytes | Raw, kind: type[T]) -> T:
         value = msgspec.json.decode(text, type=kind)
         names = Counter(() if isinstance(value, list) else (key.name for key in _decode_members(text)))
     except msgspec.ValidationError as error:
-        raise InputError(str(error).replace("`$.", "`"), "request") from None
+        raise WrongValue(error, kind) from None
     except msgspec.DecodeError as error:
         raise InputError(
             f"not valid JSON: {str(error).removeprefix('JSON is malformed: ')}", "request"
@@ -188,12 +194,3 @@ def read(body: bytes | Raw, kind: type[T]) -> T:
     if repeated := [name for name, count in names.items() if count > 1]:
         raise InputError(f"{repeated[0]!r} is named twice", "request")
     return value
-
-
-def error_body(error: Exception) -> dict[str, Any]:
-    """An error as JSON: the whole message, and for bad input also its parts."""
-    if not isinstance(error, InputError):
-        return {"error": str(error)}
-    parts = {name: getattr(error, name) for name in ("message", "source", "line", "column")}
-    parts["excerpt"] = error.excerpt()
-    return {"error": str(error)} | {name: part for name, part in parts.items() if part is not None}

@@ -35,17 +35,23 @@ def decode(text: str, states: int | None) -> tuple[list[bool], list[int]]:
     states = DEFAULT_STATES if states is None else states
     if not 1 <= states <= 10:
         raise InputError(
-            "a digit string has 1 to 10 states" + (f", not {states}" if abs(states) < 2**63 else "")
+            "a digit string has 1 to 10 states" + (f", not {states}" if abs(states) < 2**63 else ""),
+            option="states",
         )
     text = text.strip()
     bits = len(ATOMS) * states
     advice = f"; if the model does not have {states} states, give their number"
     if wrong := re.search("[^01]", text[:bits]):
-        raise InputError.at(f"the first {bits} digits are labels, 0 or 1{advice}", text, wrong.start())
+        raise InputError.at(
+            f"the first {bits} digits are labels, 0 or 1{advice}", text, wrong.start(), option="states"
+        )
     if len(text) < bits or (len(text) - bits) % 2:
         raise InputError.at(
-            f"{bits} label bits and two digits a transition are needed{advice}", text, len(text)
+            f"{bits} label bits and two digits a transition are needed{advice}",
+            text,
+            len(text),
+            option="states",
         )
     if wrong := re.compile(f"[^0-{states - 1}]").search(text, bits):
-        raise InputError.at(f"unknown state {wrong[0]}{advice}", text, wrong.start())
+        raise InputError.at(f"unknown state {wrong[0]}{advice}", text, wrong.start(), option="states")
     return [bit == "1" for bit in text[:bits]], list(map(int, text[bits:]))

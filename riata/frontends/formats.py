@@ -122,7 +122,8 @@ def from_value(value: Any, reading: Reading | None = None) -> Model:
     body = "base64" if entry.reads_bytes and "base64" in value else "text"
     for key, kind in ((body, str), ("target", str | None), ("main", str | None), ("states", int | None)):
         if not isinstance(value.get(key), kind) or isinstance(value.get(key), bool):
-            raise InputError(f"a model's {key!r} must be {'a whole number' if key == 'states' else 'text'}")
+            wanted = "a whole number" if key == "states" else "text"
+            raise InputError(f"a model's {key!r} must be {wanted}", option=None if key == body else key)
     states, target = value.get("states", reading.states), value.get("target") or reading.target
     text = value[body].removeprefix("\ufeff")
     return _read(

@@ -57,7 +57,9 @@ def solve(problem: GraphProblem, name: str, options: Options, deadline: Deadline
     able = ", ".join(
         engine.name for engine in ENGINES if engine.is_offered and problem.logic in engine.logics
     )
-    raise InputError(f"{name} does not check {problem.logic} on this kind of model; use exact, {able}")
+    raise InputError(
+        f"{name} does not check {problem.logic} on this kind of model; use exact, {able}", option="engine"
+    )
 
 
 def schedule(problem: GraphProblem, options: Options) -> TimeSliced:

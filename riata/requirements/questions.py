@@ -112,7 +112,10 @@ def _solving(
     """Read the formulas, and put the time limit and the share of cores in force."""
     engine = "exact" if options.engine == "auto" else options.engine
     if engine not in ENGINES_WITHOUT_MODEL:
-        raise InputError(f"the engine {engine} needs a model; use one of {', '.join(ENGINES_WITHOUT_MODEL)}")
+        raise InputError(
+            f"the engine {engine} needs a model; use one of {', '.join(ENGINES_WITHOUT_MODEL)}",
+            option="engine",
+        )
     if options.logic != "ltl":
         raise InputError(f"requirements are LTL formulas, so the logic cannot be {options.logic}")
     (members, warnings), spent = read_in_time(lambda: read_requirements(given), options.timeout)

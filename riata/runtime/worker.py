@@ -137,7 +137,9 @@ def _outcome(pickled: bytes, send: Send) -> tuple[int, Any]:
         send(BEGUN, None)
         return RESULT, task(*job.arguments)
     except InputError as error:
-        return ERROR, InputError(error.message, error.source, error.line, error.column, error.line_text)
+        return ERROR, InputError(
+            error.message, error.source, error.line, error.column, error.line_text, error.option
+        )
     except UnavailableError as error:
         return ERROR, UnavailableError(str(error))
     except LimitReached as error:

@@ -242,3 +242,29 @@ def test_a_key_that_repeats_is_refused(server):
     refusal = server.post("api/check", data=body)
     assert (refusal.status_code, refusal.json()["message"]) == (400, "'formula' is named twice")
     assert "named twice" in server.post("api/batch", data=f"[{body}]").json()["results"][0]["error"]
+
+
+PROCESSES = {"format": "fsp", "text": "P(N=1) = (a -> P)."}
+AT_FAULT = [
+    ("timeout", {"timeout": 0}, "expected a number above 0"),
+    ("timeout", {"timeout": "soon"}, "expected a number above 0"),
+    ("timeout", {"timeout": 121}, "limit of 120 s"),
+    ("bound", {"bound": 1.5}, "expected a whole number from 0 to 1,000,000"),
+    ("explain", {"explain": 1}, "expected true or false"),
+    ("logic", {"logic": "pctl"}, "not one of"),
+    ("engine", {"engine": "oracle"}, "not one of"),
+    ("engine", {"engine": "compositional", "logic": "ctl", "formula": "AG q"}, "does not check CTL"),
+    ("states", {"model": DIGITS, "states": 11}, "1 to 10 states"),
+    ("states", {"model": DIGITS, "states": 7}, "does not have 7 states"),
+    ("states", {"model": {"format": "digits", "text": DIGITS, "states": 2.5}}, "a whole number"),
+    ("target", {"model": PROCESSES, "target": "Q"}, "is no process"),
+    ("target", {"model": PROCESSES, "target": "P(1"}, "never closed"),
+    ("main", {"model": {"format": "smv", "text": "MODULE main"}, "main": "top"}, "no MODULE top"),
+    (None, {"formula": "G ("}, "the formula ends"),
+]
+
+
+@pytest.mark.parametrize(("field", "members", "cause"), AT_FAULT)
+def test_a_refusal_names_the_key_at_fault(server, field, members, cause):
+    refusal = server.request("POST", "api/check", data=problem(**members)).json()
+    assert (refusal.get("field"), cause in refusal["message"]) == (field, True), refusal

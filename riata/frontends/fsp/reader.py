@@ -47,5 +47,5 @@ def _target(declarations: Declarations, wanted: str | None) -> tuple[Definition,
     if name not in by_name:
         similar = nearest(name, list(by_name), cutoff=0.6)
         hint = f"did you mean {similar}?" if similar else f"the model has {listing(by_name, len(by_name))}"
-        raise InputError(f"the target {name!r} is no process; {hint}")
+        raise InputError(f"the target {name!r} is no process; {hint}", option="target")
     return by_name[name], parse(syntax.Source(wanted, "target"), "call")

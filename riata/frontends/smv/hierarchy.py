@@ -50,7 +50,7 @@ class Hierarchy:
             message = f"there is no MODULE {main}"
             if modules:
                 message += f"; --main names the top module, and there are {listing(modules, len(modules))}"
-            raise InputError.at(message, source.text, 0, source.name)
+            raise InputError.at(message, source.text, 0, source.name, "main" if modules else None)
         if modules[main].parameters:
             raise modules[main].parameters[0].error(f"the top module {main} cannot have parameters")
         self.start = modules[main].name

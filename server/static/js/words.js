@@ -1,6 +1,8 @@
 // Numbers and messages as prose.
 import { h } from "./dom.js";
 
+export { onPage } from "./messages.js";
+
 export const count = (number, one, many = `${one}s`) =>
   `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 
