@@ -20,7 +20,8 @@ def solve(problem: NetworkProblem, name: str, options: Options, deadline: Deadli
         return resolve("riata.portfolio.assertions:solve")(problem, name, options, deadline)
     if name != "exact" and form_of(name) != "graph":
         raise InputError(
-            f"{name} does not check {problem.logic} on this kind of model; use exact, explicit, compositional",
+            f"{name} does not check {problem.logic} on this kind of model; "
+            "use exact, explicit, compositional",
             option="engine",
         )
     return replace(resolve(engine.function)(problem, options, deadline), engine=engine.name)
