@@ -1,0 +1,54 @@
+// The formats of models, and how to tell them apart by their text.
+
+export const FORMAT_NAMES = {
+  json: "JSON",
+  yaml: "YAML",
+  digits: "Digit string",
+  smv: "SMV",
+  fsp: "FSP",
+  aiger: "AIGER",
+  btor2: "BTOR2",
+};
+/** The formats whose models have properties of their own. */
+export const LANGUAGES = ["smv", "fsp", "aiger", "btor2"];
+
+const HEAD_CHARACTERS = 2000;
+const KRIPKE_KEY = String.raw`["']?(?:states|initial|transitions)["']?[ \t]*:`;
+/** Blanks, a comment of any of the formats, or what starts a YAML document. */
+const SKIPPED = new RegExp(
+  String.raw`\s+|/--[^]*?--/|/\*[^]*?\*/|---(?=[ \t]+\{\s*${KRIPKE_KEY})|(?:--|//|[#;%])[^\r\n]*`,
+  "y",
+);
+const FSP_COMMENT = /\/\*[^]*?\*\/|\/\/.*/g;
+const FSP_WORD =
+  "const|range|set|import|menu|animation|property|deterministic|minimal|compose|progress|fluent|assert|" +
+  "constraint|ltl_property";
+const FSP_START = new RegExp(
+  String.raw`^(?:(?:${FSP_WORD})\b\s*)*(?:\|\|\s*)?\p{Lu}[\p{L}\p{N}_]*\s*(?:\(\s*\p{Lu}[^]*?\)\s*|\[[^]*?\]\s*)?=(?![>=])`,
+  "u",
+);
+const YAML_KEY = new RegExp(String.raw`^[ \t]*${KRIPKE_KEY}`, "m");
+/** In Base64, "aig " and "aag " start so. */
+const BASE64_AIGER = /^\s*YW[lF]nI/;
+
+/** The format, or null. It goes by how the text starts after its comments, which may mention anything. */
+export function detectFormat(text) {
+  let start = (SKIPPED.lastIndex = 0);
+  while (SKIPPED.test(text)) start = SKIPPED.lastIndex;
+  const head = text.slice(start, start + HEAD_CHARACTERS);
+  if (/^MODULE\b(?!\s*=)/.test(head)) return "smv";
+  if (/^a[ai]g[ \t]+\d/.test(head) || BASE64_AIGER.test(head)) return "aiger";
+  if (/^\d+[ \t]+[a-z]+[ \t]+\w/.test(head)) return "btor2";
+  if (/^\d[\d\s]*$/.test(head)) return "digits";
+  if (/^(?:\{\s*(?:["}]|\/[/*]|$)|\[\s*[{["])/.test(head)) return /^\s*[-#%]/.test(text) ? "yaml" : "json";
+  if (/^\{\s*[#'\p{L}]/u.test(head)) return "yaml";
+  if (FSP_START.test(head.replace(FSP_COMMENT, " "))) return "fsp";
+  if (YAML_KEY.test(text)) return "yaml";
+  // A slip in the first lines, or macros for the preprocessor: the reader will say which.
+  if (/^[ \t]*(?:MODULE[ \t]+\w|VAR\s*$)/m.test(text)) return "smv";
+  return /=\s*\([^=]{0,200}->[^]{0,2000}?\)\s*[.,]/.test(head) ? "fsp" : null;
+}
+
+/** A binary file stands in the editor as Base64, which unlike ASCII AIGER has no spaces. */
+export const holdsBase64 = (format, text) =>
+  format === "aiger" && (BASE64_AIGER.test(text) || (text.length > 3 && !/[^A-Za-z0-9+/=\r\n]/.test(text)));
