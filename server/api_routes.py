@@ -11,7 +11,7 @@ from msgspec import Raw
 import riata
 from riata import limits
 from riata.server import context, openapi
-from riata.server.queries import Batch, Pair, Question, Requirements, Selection, read
+from riata.server.queries import Batch, Pair, Problem, Question, Requirements, read
 from riata.server.service import Json
 
 routes = Blueprint("api", __name__)
@@ -21,13 +21,13 @@ _LINES_PER_PROBLEM = 10
 
 @routes.post("/api/check")
 def check() -> Json:
-    query = read(request.get_data(), Selection)
+    query = read(request.get_data(), Problem)
     query.options(context.settings())
     with context.session() as session:
         answer: Json = (
             {"results": session.check_own_properties(query)}
             if query.formula is None
-            else session.check(query)
+            else session.check(query.at(0))
         )
     return answer if query.id is None else {"id": query.id} | answer
 

@@ -86,18 +86,29 @@ class Pool:
             with self._lock:
                 self._admitted -= 1
 
-    def run(self, job: Job, seconds: float, abandoned: Callable[[], bool] = lambda: False) -> Any:
-        """Run the job on the next free worker. Waiting for one does not count against `seconds`."""
+    def run(
+        self,
+        job: Job,
+        seconds: float,
+        abandoned: Callable[[], bool] = lambda: False,
+        charge: Callable[[float], None] = lambda _: None,
+    ) -> Any:
+        """Run the job on the next free worker. Waiting for one does not count against `seconds`.
+
+        `charge` is told the seconds that the job took, however it ends.
+        """
         while True:
             worker = self._take(abandoned)
+            deadline = Deadline(seconds)
             try:
                 with suppress(NeverBegun):
-                    return self._run_on(worker, job, Deadline(seconds), abandoned)
+                    return self._run_on(worker, job, deadline, abandoned)
             except LimitReached:
                 if self._closed.is_set():
                     raise Overloaded(_STOPPING) from None
                 raise
             finally:
+                charge(deadline.elapsed)
                 self._offer(worker)
 
     def _run_on(self, worker: Worker, job: Job, deadline: Deadline, abandoned: Callable[[], bool]) -> Any:

@@ -79,11 +79,20 @@ class Problem(Defaults, kw_only=True):
         Raw, _described("A Kripke structure, a digit string, or an object with `format` and `text`.")
     ]
     formula: Annotated[str, _described("Without it, the model's own properties are checked.")] | None = None
+    property: (
+        Annotated[
+            str | int | list[str | int], _described("Picks some of those by name, number from 1, or glob.")
+        ]
+        | None
+    ) = None
     id: Annotated[Identity, _described("Returned with the result.")] = None
 
     def options(self, settings: Settings) -> Options:
         limits.require_at_most(len(self.formula or ""), settings.max_formula, "characters", "formula")
         return super().options(settings)
+
+    def at(self, index: int) -> Selection:
+        return Selection(**msgspec.structs.asdict(self) | {"index": index})
 
 
 class Identified(Struct):
@@ -99,9 +108,15 @@ class Batch(Defaults, kw_only=True):
 
 
 class Selection(Problem, kw_only=True):
-    """A problem whose property is its formula, or else the model's own property with this number."""
+    """A problem whose property is its formula, or else the model's own property at this index, from 0."""
 
     index: Annotated[int, Meta(ge=0)] = 0
+
+
+class Listing(Problem, kw_only=True):
+    """A problem with no formula. Among the `others` of a row's keys may be one that was meant as such."""
+
+    others: Raw = Raw(b"{}")
 
 
 class Draft(Problem, kw_only=True):

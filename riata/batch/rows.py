@@ -142,13 +142,14 @@ def problem_of_mapping(line: int, row: Any) -> Problem | BadRow:
                 is_question = "requirements" in row or {"a", "b"}.issubset(row)
                 raise InputError("the row has no model" + ", and no `question`" * is_question)
             return Problem(identifier, None, question_of(row))
-        formula = _own_properties(row) if row.get("formula") is None else row["formula"]
+        formula = own_properties(row) if row.get("formula") is None else row["formula"]
     except InputError as error:
         return BadRow(identifier, line, error.message)
     return Problem(identifier, formats.with_states(_snapshot(row["model"]), row.get("states")), formula)
 
 
-def _own_properties(row: Any) -> OwnProperties:
+def own_properties(row: Any) -> OwnProperties:
+    """What a row with no formula asks about."""
     if (chosen := row.get("property")) is not None:
         if not (patterns := chosen if isinstance(chosen, list | tuple) else [chosen]):
             raise InputError("the row's `property` is an empty list")

@@ -5,26 +5,32 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from riata import api
+from riata import api, limits
+from riata.batch.rows import own_properties
+from riata.frontends import json_format
 from riata.models.model import Model, Property
 from riata.options import Options
+from riata.portfolio.properties import selected
 from riata.portfolio.routing import route
 from riata.results import Result
-from riata.runtime.deadline import Deadline
-from riata.server.queries import Problem, Selection
+from riata.server.queries import Listing, Selection
 from riata.server.settings import Settings
 from riata.server.tasks.loading import load_model, load_property
 
 
-def check(query: Selection, options: Options, settings: Settings) -> tuple[dict[str, Any], float]:
-    """The result, and the seconds that all of the work took."""
-    stopwatch = Deadline()
+def check(query: Selection, options: Options, settings: Settings) -> dict[str, Any]:
     model = load_model(query, settings)
-    return routed_result(model, load_property(model, query, options), options).to_dict(), stopwatch.elapsed
+    return routed_result(model, load_property(model, query, options), options).to_dict()
 
 
-def own_properties(query: Problem, options: Options, settings: Settings) -> list[dict[str, Any]]:
-    return [asked(prop) for prop in api.properties(load_model(query, settings), None, options)]
+def chosen_properties(query: Listing, options: Options, settings: Settings) -> dict[int, dict[str, Any]]:
+    """The model's own properties that the query picks, by their index among them all."""
+    row = json_format.decode(bytes(query.others).decode(errors="replace")) | {"property": query.property}
+    patterns = own_properties(row).patterns
+    written = list(api.properties(load_model(query, settings), None, options))
+    chosen = set(map(id, written if patterns is None else selected(written, patterns)))
+    limits.require_at_most(len(chosen), settings.max_batch, "properties", "model")
+    return {index: asked(prop) for index, prop in enumerate(written) if id(prop) in chosen}
 
 
 def asked(prop: Property) -> dict[str, Any]:

@@ -1,12 +1,16 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+from unittest import mock
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
 
+from riata.errors import InputError, LimitReached
 from riata.server.example_menu import examples
+from riata.server.pool import Pool
 from riata.server.queries import Batch, read
 from riata.server.service import Session
 from riata.server.settings import Settings
@@ -73,15 +77,67 @@ def test_a_killed_worker_costs_one_row_of_a_batch(server, eventually):
     eventually(lambda: (health()["ready"], health()["replaced"]) == (2, 1))
 
 
-def test_the_rows_of_a_batch_share_the_longest_timeout():
-    class SlowPool:
-        def run(self, job, seconds, abandoned):
-            return {"verdict": "holds"}, 50.0
+@pytest.mark.parametrize(
+    ("row", "ending", "verdict"),
+    [
+        ({"formula": "p"}, {"verdict": "holds"}, "holds"),
+        ({"formula": "p ("}, InputError("no formula"), "error"),
+        ({"formula": "p", "timeout": 1}, LimitReached("killed"), "unknown"),
+        ({}, InputError("no properties"), "error"),
+    ],
+)
+def test_every_job_of_a_batch_counts_against_the_longest_timeout(row, ending, verdict):
+    class SlowPool(Pool):
+        def _take(self, abandoned):
+            return SimpleNamespace(usable=False)
 
-    batch = read(json.dumps({"problems": [{"model": DIGITS, "formula": "p"}] * 4}).encode(), Batch)
-    rows = Session(SlowPool(), Settings(), lambda: False).check_batch(batch)
-    assert [row["verdict"] for row in rows] == ["holds", "holds", "holds", "unknown"]
-    assert "120 s in all" in rows[-1]["reason"]
+        def _run_on(self, worker, job, deadline, abandoned):
+            if isinstance(ending, Exception):
+                raise ending
+            return ending
+
+    batch = read(json.dumps({"problems": [{"model": DIGITS} | row] * 4}).encode(), Batch)
+    with mock.patch("riata.server.pool.Deadline", lambda _: SimpleNamespace(elapsed=50.0)):
+        rows = Session(SlowPool(0, 0, 0, None), Settings(), lambda: False).check_batch(batch)
+    assert [row["verdict"] for row in rows] == [verdict] * 3 + ["unknown"]
+    assert ["120 s in all" in row.get("reason", "") for row in rows] == [False] * 3 + [True]
+    if "timeout" in row:
+        assert "time limit of 1 s" in rows[0]["reason"]
+
+
+PROGRAM = {
+    "format": "smv",
+    "text": "MODULE main VAR a : boolean; ASSIGN init(a) := TRUE; next(a) := !a;\n"
+    "INVARSPEC NAME safe_a := a\nLTLSPEC NAME live := G F a\nINVARSPEC NAME safe_all := a | !a\n",
+}
+
+
+def test_rows_with_no_formula_give_what_the_command_gives(server, cli, tmp_path):
+    picks = [None, "safe_*", 2, "3", ["safe_all", 1], "lvie", 0, []]
+    rows = [{"property": pick} for pick in picks] + [{"fromula": "G a"}, {"formula": "F a", "property": 1}]
+    rows = [row | {"id": number, "model": PROGRAM} for number, row in enumerate(rows)]
+    (tmp_path / "rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("batch", tmp_path / "rows.jsonl", "-o", tmp_path / "results.jsonl")
+    printed = map(json.loads, (tmp_path / "results.jsonl").read_text().splitlines())
+    answered = server.post("api/batch", rows).json()["results"]
+    keys = ("id", "part", "parts", "name", "formula", "logic", "verdict", "exact", "line", "error")
+    assert [[*map(row.get, keys)] for row in answered] == [[*map(row.get, keys)] for row in printed]
+    assert [(row["name"], row["verdict"]) for row in answered if row["id"] == 1] == [
+        ("safe_a", "violated"),
+        ("safe_all", "holds"),
+    ]
+
+
+def test_a_check_picks_properties_and_ignores_the_pages_index(server):
+    (picked,) = server.check(PROGRAM, property="safe_al*", index="x")["results"]
+    assert (picked["name"], picked["verdict"]) == ("safe_all", "holds")
+    assert server.check(PROGRAM, "G a", property=0)["verdict"] == "violated"
+
+
+def test_a_batch_gives_no_more_results_than_it_may_have_rows(server):
+    rows = server.post("api/batch", [{"model": PROGRAM}] * 2 + [{}] * 995).json()["results"]
+    assert [row.get("part") for row in rows[:4]] == [1, 2, 3, None]
+    assert (len(rows), "limit of 1,000 results" in rows[3]["error"]) == (999, True)
 
 
 def test_vacuity_is_looked_for_on_request(server):
