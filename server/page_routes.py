@@ -26,6 +26,7 @@ routes = Blueprint("page", __name__)
 
 _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
     "outline": ("outline:outline", queries.Draft),
+    "convert": ("converting:convert", queries.Problem),
     "picture": ("explaining:draw", queries.Problem),
     "walk": ("fsp_view:walk", queries.Walk),
     "probability": ("chance:probability", queries.RandomRun),

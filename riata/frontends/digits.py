@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -31,27 +32,25 @@ def outline_digits(text: str, states: int | None) -> Outline | None:
 
 
 def decode(text: str, states: int | None) -> tuple[list[bool], list[int]]:
-    """The label bits state by state, and the source and target of each transition."""
+    """The label bits state by state, and the source and target of each transition. Blanks are skipped."""
     states = DEFAULT_STATES if states is None else states
     if not 1 <= states <= 10:
         raise InputError(
             "a digit string has 1 to 10 states" + (f", not {states}" if abs(states) < 2**63 else ""),
             option="states",
         )
-    text = text.strip()
+    digits = "".join(text.split())
     bits = len(ATOMS) * states
-    advice = f"; if the model does not have {states} states, give their number"
-    if wrong := re.search("[^01]", text[:bits]):
-        raise InputError.at(
-            f"the first {bits} digits are labels, 0 or 1{advice}", text, wrong.start(), option="states"
-        )
-    if len(text) < bits or (len(text) - bits) % 2:
-        raise InputError.at(
-            f"{bits} label bits and two digits a transition are needed{advice}",
-            text,
-            len(text),
-            option="states",
-        )
-    if wrong := re.compile(f"[^0-{states - 1}]").search(text, bits):
-        raise InputError.at(f"unknown state {wrong[0]}{advice}", text, wrong.start(), option="states")
-    return [bit == "1" for bit in text[:bits]], list(map(int, text[bits:]))
+
+    def error(message: str, digit: int) -> InputError:
+        found = next(islice(re.finditer(r"\S", text), digit, None), None)
+        message += f"; if the model does not have {states} states, give their number"
+        return InputError.at(message, text, found.start() if found else len(text.rstrip()), option="states")
+
+    if wrong := re.search("[^01]", digits[:bits]):
+        raise error(f"the first {bits} digits are labels, 0 or 1", wrong.start())
+    if len(digits) < bits or (len(digits) - bits) % 2:
+        raise error(f"{bits} label bits and two digits a transition are needed", len(digits))
+    if wrong := re.compile(f"[^0-{states - 1}]").search(digits, bits):
+        raise error(f"unknown state {wrong[0]}", wrong.start())
+    return [bit == "1" for bit in digits[:bits]], list(map(int, digits[bits:]))

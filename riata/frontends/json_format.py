@@ -75,14 +75,19 @@ def read(text: str, reading: Reading) -> Kripke:
 
 
 def write(model: Kripke, path: Path) -> None:
+    path.write_text(text_of(model), encoding="utf-8")
+
+
+def text_of(model: Kripke) -> str:
+    """With a line for each state and each transition."""
+
     def flat(value: Any) -> str:
         return json.dumps(value, ensure_ascii=False)
 
     document = to_document(model)
     states = ",\n".join(f"    {flat(name)}: {flat(labels)}" for name, labels in document["states"].items())
     transitions = ",\n".join(f"    {flat(transition)}" for transition in document["transitions"])
-    path.write_text(
+    return (
         f'{{\n  "states": {{\n{states}\n  }},\n  "initial": {flat(document["initial"])},\n'
-        f'  "transitions": [\n{transitions}\n  ]\n}}\n',
-        encoding="utf-8",
+        f'  "transitions": [\n{transitions}\n  ]\n}}\n'
     )

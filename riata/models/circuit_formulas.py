@@ -8,10 +8,16 @@ from collections.abc import Mapping
 from riata.errors import InputError
 from riata.logic.formula import Formula
 from riata.logic.parser import parse
+from riata.logic.printer import format_atom
 from riata.logic.words import words_of
 from riata.models.notices import nearest
 
 _BIT = re.compile(r'["“”](?:\\.|[^"“”\\])*+["“”]|(?<![\w.])((?:[\w.]++(?:\[\d+\])++)++[\w.]*+)')
+
+
+def spelt(signal: str) -> str:
+    """The name in a formula."""
+    return signal if (found := _BIT.fullmatch(signal)) and found[1] else format_atom(signal)
 
 
 def parse_over(signals: Mapping[str, int], text: str, logic: str, source: str = "formula") -> Formula:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -105,6 +105,11 @@ class CircuitModel(SystemModel):
         return SystemProperty(
             text=text, logic=options.logic.upper(), length=formula.written_length, formula=formula
         )
+
+    def formula_names(self) -> Iterable[str]:
+        """Those that traces show; a signal may have others."""
+        spelt = resolve("riata.models.circuit_formulas:spelt")
+        return (spelt(name) for name in dict.fromkeys([*self.definitions(), *self.names]))
 
     def hint(self, text: str) -> int:
         if any(temporal_nodes(formula := self._formula(text, "ltl", "hint"))):

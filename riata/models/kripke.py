@@ -13,8 +13,9 @@ from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.logic.formula import Formula
 from riata.logic.parser import parse, split_words
+from riata.logic.printer import format_atom
 from riata.models import validation
-from riata.models.documents import arguments_of
+from riata.models.documents import DocumentError, arguments_of
 from riata.models.model import Model, Property
 from riata.models.notices import atom_warnings, dead_end_warning, has_look_alikes
 from riata.options import Options
@@ -170,6 +171,9 @@ class Kripke(Model):
             text=text, logic=options.logic.upper(), length=formula.written_length, formula=formula
         )
 
+    def formula_names(self) -> Iterable[str]:
+        return map(format_atom, self.atoms)
+
     def warnings(self, prop: Property) -> Sequence[str]:
         atoms = prop.formula.atoms if prop.formula else ()
         unknown = [atom for atom in atoms if not self._labels_a_state(atom)]
@@ -211,7 +215,13 @@ class Kripke(Model):
 
 def from_document(document: Any) -> Kripke:
     """From the mapping of `states`, `initial` and `transitions` that JSON and YAML hold."""
-    return Kripke.from_edges(**arguments_of(document))
+    arguments = arguments_of(document)
+    try:
+        return Kripke.from_edges(**arguments)
+    except validation.BadDistribution as error:
+        own = np.flatnonzero(arguments["edges"][:, 0] == arguments["names"][error.state]).tolist()
+        negative = [index for index in own if not arguments["probabilities"][index] >= 0]
+        raise DocumentError(error.message, ("transitions", (negative or own)[0], 2)) from None
 
 
 def to_document(model: Kripke) -> dict[str, Any]:

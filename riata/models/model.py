@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, SupportsIndex
 
@@ -67,6 +67,10 @@ class Model(ABC):
     @abstractmethod
     def parse_property(self, text: str, options: Options) -> Property:
         """A formula in this model's own grammar."""
+
+    def formula_names(self) -> Iterable[str]:
+        """The names that a formula may use, each as it is spelt there."""
+        return ()
 
     def warnings(self, prop: Property) -> Sequence[str]:
         """What is worth saying whichever engine runs, and costs no search to find."""

@@ -17,6 +17,14 @@ from riata.models.weights import TOO_SMALL, BadWeight, weight_of
 SUM_TOLERANCE = 1e-5
 
 
+class BadDistribution(InputError):
+    """The probabilities of the state with this name are at fault."""
+
+    def __init__(self, message: str, state: str) -> None:
+        super().__init__(message)
+        self.state = state
+
+
 def text_of(name: Any) -> str:
     """`str`, which Python refuses for an integer of thousands of digits."""
     try:
@@ -166,12 +174,13 @@ def distributions(probabilities: ArrayLike, indptr: Array, name: Callable[[int],
     weights = _doubles(one_per_transition(probabilities, int(indptr[-1])), owner)
     if (bad := ~(weights >= 0)).any():
         state = owner(int(np.argmax(bad)))
-        raise InputError(f"state {state!r} has the probability {weights[bad][0]:g}, which is not in 0 to 1")
+        raise BadDistribution(
+            f"state {state!r} has the probability {weights[bad][0]:g}, which is not in 0 to 1", state
+        )
     live = np.flatnonzero(np.diff(indptr))
     with np.errstate(over="ignore"):
         sums = np.add.reduceat(weights, indptr[live])
     if (bad := np.abs(sums - 1) > SUM_TOLERANCE).any():
-        raise InputError(
-            f"the probabilities of state {name(int(live[bad][0]))!r} sum to {sums[bad][0]:g}, not 1"
-        )
+        state = name(int(live[bad][0]))
+        raise BadDistribution(f"the probabilities of state {state!r} sum to {sums[bad][0]:g}, not 1", state)
     return weights

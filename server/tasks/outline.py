@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import islice
 from typing import Any
 
 from riata import limits
 from riata.errors import InputError, LimitReached, RiataError
 from riata.logic.parser import parse
+from riata.models.circuits import CircuitModel
 from riata.models.kripke import Kripke
 from riata.models.model import Model, Property
 from riata.models.systems import SystemModel
@@ -17,6 +19,11 @@ from riata.server.settings import Settings
 from riata.server.tasks.checking import asked
 from riata.server.tasks.loading import load_model
 from riata.server.tasks.views import view_of
+
+MOST_NAMES = 5_000
+_LONGEST_NAME = 200
+_MOST_SIGNALS = 50_000
+"""Sorting out which of a circuit's names are ambiguous takes a pass over all of them."""
 
 
 def outline(query: Draft, options: Options, settings: Settings) -> dict[str, Any]:
@@ -36,6 +43,7 @@ def _summary(model: Model, options: Options) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "kind": model.kind,
         "properties": [asked(prop) for prop in model.properties(options)],
+        "names": _names(model),
     }
     if isinstance(model, Kripke):
         counts = {"states": model.states, "transitions": len(model.indices), "atoms": list(model.atoms[:100])}
@@ -43,6 +51,13 @@ def _summary(model: Model, options: Options) -> dict[str, Any]:
     if isinstance(model, SystemModel) and (sizes := model.sizes()):
         return summary | {"sizes": sizes._asdict()}
     return summary | {"targets": list(getattr(model, "targets", ()))}
+
+
+def _names(model: Model) -> list[str]:
+    """For completion."""
+    if isinstance(model, CircuitModel) and model.aig.inputs + model.aig.latches > _MOST_SIGNALS:
+        return []
+    return [name for name in islice(model.formula_names(), MOST_NAMES) if len(name) <= _LONGEST_NAME]
 
 
 def _reading(model: Model | None, text: str, options: Options, settings: Settings) -> dict[str, Any]:

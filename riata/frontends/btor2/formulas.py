@@ -20,6 +20,12 @@ from riata.system.types import BOOLEAN, Type
 _ON_EQUAL_TYPES = CONNECTIVES | {"=", "!=", "<", "<=", ">", ">=", "+", "-", "*", "/", "mod", "min", "max"}
 _KEPT = TEMPORAL_OPERATORS | CONNECTIVES | {"A", "E", "TRUE", "FALSE", "mod", "next"}
 """Any other word that SMV reserves, such as `count`, is a name if the design has it."""
+_PATH = re.compile(r"(?:(?:\A|(?<!\A)\.)[A-Za-z_][\w$#\\-]*+(?:\[(?:0|[1-9]\d{0,17})\])*+)++", re.ASCII)
+
+
+def spelt(name: str) -> str:
+    """The name in a formula: in quotes, unless SMV's grammar reads it as it stands."""
+    return name if _PATH.fullmatch(name) and _KEPT.isdisjoint(re.split(r"[.\[]", name)) else f'"{name}"'
 
 
 def reader(system: System, names: Mapping[str, int]) -> SmvModel:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -54,6 +54,10 @@ class Btor2Model(SystemModel):
 
     def parse_property(self, text: str, options: Options) -> Property:
         return self._formulas.parse_property(text, options)
+
+    def formula_names(self) -> Iterable[str]:
+        spelt = resolve("riata.frontends.btor2.formulas:spelt")
+        return (spelt(name) for name in self.design.names if '"' not in name)
 
     def hint(self, text: str) -> int:
         return self._formulas.hint(text)

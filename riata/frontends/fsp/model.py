@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 from riata.errors import InputError
 from riata.frontends.fsp import syntax
@@ -20,6 +21,9 @@ from riata.models.networks.properties import DEADLOCK, DEFAULT_PROGRESS, SAFETY,
 from riata.models.notices import listing, nearest
 from riata.options import Options
 from riata.runtime.deadline import Deadline
+
+_NUMBER = re.compile(r"-?\d+")
+_INDEX = re.compile(r"(?:\A|\.)(-?\d+)(?=\.|\Z)")
 
 
 class FspModel(NetworkModel):
@@ -57,6 +61,15 @@ class FspModel(NetworkModel):
         evaluator.spent = 0  # each formula has the whole allowance, however many came before
         with refusing_depth(syntax.Word("", 0, source)):
             return given_assertion(written, text, self._declarations, self.fluents)
+
+    def formula_names(self) -> Iterable[str]:
+        """Inside Riata an index follows a dot, which FSP allows only before an action's word."""
+        for fluent in self.fluents:
+            name, *indices = fluent.split(".")
+            yield name + "".join(
+                f"[{index}]" if _NUMBER.fullmatch(index) else f"['{index}]" for index in indices
+            )
+        yield from (_INDEX.sub(r"[\1]", action) for action in self._composite.alphabet)
 
     def warnings(self, prop: Property) -> Sequence[str]:
         alphabet = self._composite.alphabet

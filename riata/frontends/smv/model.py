@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from riata import limits
 from riata.errors import InputError
@@ -17,6 +17,7 @@ from riata.models.model import Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.system.terms import INPUT, NEXT
+from riata.system.transition_system import SELECTOR
 from riata.system.types import BOOLEAN
 
 
@@ -44,6 +45,13 @@ class SmvModel(SystemModel):
             require_defined(self._elaborator, obligations)
             self._require_usable_hints(parsed, options)
         return parsed
+
+    def formula_names(self) -> Iterable[str]:
+        hierarchy = self._elaborator.hierarchy
+        yield from sorted(hierarchy.constants)
+        yield from (variable.name for variable in self.system.variables if variable.name != SELECTOR)
+        yield from self.definitions()
+        yield from (f"{process}.running" for process in hierarchy.processes)
 
     def hint(self, text: str) -> int:
         with self._lock:

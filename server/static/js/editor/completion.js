@@ -24,7 +24,8 @@ function typedName(state) {
 
 /** Enter after a whole name starts a new line, even if longer names begin with it. */
 function leaveWholeName(view) {
-  if (selectedCompletion(view.state)?.label === typedName(view.state)) closeCompletion(view);
+  const typed = typedName(view.state);
+  if ([typed, `"${typed}"`].includes(selectedCompletion(view.state)?.label)) closeCompletion(view);
   return false;
 }
 

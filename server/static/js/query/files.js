@@ -41,7 +41,8 @@ async function openOne(file, maxBytes) {
     await bytesOf(file, maxBytes),
     `Opened ${file.name}.`,
   ];
-  if (extension === "npz") return converted([file], { npz: base64(file, bytes, maxBytes) });
+  if (extension === "npz")
+    return converted([file], { npz: base64(file, bytes, maxBytes).replaceAll("\n", "") });
   if (REQUIREMENTS.includes(extension))
     return { requirements: { text: textOf(file, bytes), format: extension }, notice };
   const leniently = new TextDecoder().decode(bytes);
@@ -67,8 +68,8 @@ async function openChain(files, maxBytes) {
 }
 
 /** Has the server turn the files into JSON. An error's `source` is the key of the file that it is in. */
-async function converted(files, body) {
-  const answer = await post("page/convert", body);
+async function converted(files, contents) {
+  const answer = await post("page/convert", { model: contents });
   const names = files.map(({ name }) => name).join(" and ");
   if (answer.error) {
     const name = files.find((file) => extensionOf(file) === answer.source)?.name ?? names;

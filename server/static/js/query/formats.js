@@ -43,9 +43,9 @@ export function detectFormat(text) {
   if (/^(?:\{\s*(?:["}]|\/[/*]|$)|\[\s*[{["])/.test(head)) return /^\s*[-#%]/.test(text) ? "yaml" : "json";
   if (/^\{\s*[#'\p{L}]/u.test(head)) return "yaml";
   if (FSP_START.test(head.replace(FSP_COMMENT, " "))) return "fsp";
-  if (YAML_KEY.test(text)) return "yaml";
   // A slip in the first lines, or macros for the preprocessor: the reader will say which.
-  if (/^[ \t]*(?:MODULE[ \t]+\w|VAR\s*$)/m.test(text)) return "smv";
+  if (/^[ \t]*(?:MODULE[ \t]+\w|VAR[ \t]*$)/m.test(text)) return "smv";
+  if (YAML_KEY.test(text)) return "yaml";
   return /=\s*\([^=]{0,200}->[^]{0,2000}?\)\s*[.,]/.test(head) ? "fsp" : null;
 }
 
