@@ -68,6 +68,7 @@ def violation_curve(
         violation_probability=float(ends.violated[-1]),
         on_graph=not (ends.can_fail and ends.can_survive),
         curve=tuple(ends.violated.tolist()),
+        uncertain=ends.uncertain,
         **question.asked(unrefuted=not ends.can_fail),
     )
 

@@ -30,6 +30,7 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
     "picture": ("explaining:draw", queries.Problem),
     "walk": ("fsp_view:walk", queries.Walk),
     "probability": ("chance:probability", queries.RandomRun),
+    "curve": ("chance:curve", queries.RandomRun),
     "run": ("chance:random_run", queries.RandomRun),
 }
 _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"

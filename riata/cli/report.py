@@ -8,6 +8,7 @@ from typing import Any
 from riata.circuits.waveform import Waveform
 from riata.cli.terminal import printable, table
 from riata.results import Counterexample, Result, Step
+from riata.rounding import percent_text
 
 _FORMULA_WIDTH = 200
 _LONG_TRACE = 400
@@ -35,7 +36,8 @@ def describe(result: Result) -> list[str]:
     notes = [f"{result.logic}, engine {method}, {result.device}, {result.seconds:.3g} s"]
     verdict = result.verdict.value
     if guess := result.prediction:
-        estimate = f"{guess.learner} puts the chance that it holds at {guess.probability_holds:.1%}"
+        chance = percent_text(guess.probability_holds, is_exact=False)
+        estimate = f"{guess.learner} puts the chance that it holds at {chance}"
         if result.exact:
             notes.append(
                 f"the prediction was {'right' if guess.verdict is result.verdict else 'wrong'}: {estimate}"

@@ -9,21 +9,27 @@ from riata.errors import InputError
 from riata.models.kripke import Kripke
 from riata.options import Options
 from riata.results import Counterexample
+from riata.rounding import probability_text
 from riata.server.queries import RandomRun
 from riata.server.settings import Settings
 from riata.server.tasks import kripke_view
 from riata.server.tasks.loading import load_model
-from riata.server.tasks.views import or_note
 
 
 def probability(query: RandomRun, options: Options, settings: Settings) -> dict[str, Any]:
-    """The formula's probability, and for each number of steps the chance of a violation within them."""
+    answer = markov.probability(*_problem(query, settings), timeout=options.timeout, memory=options.memory)
+    return {"text": probability_text(answer.probability, answer.on_graph)}
+
+
+def curve(query: RandomRun, options: Options, settings: Settings) -> dict[str, Any]:
+    """For each number of steps, the chance of a violation within them."""
     chain, formula = _problem(query, settings)
-    each: dict[str, Any] = {"timeout": (options.timeout or settings.timeout) / 2, "memory": options.memory}
-    return {
-        "probability": or_note(lambda: markov.probability(chain, formula, **each).probability),
-        "curve": or_note(lambda: list(markov.violation_curve(chain, formula, query.steps, **each).curve)),
-    }
+    answer = markov.violation_curve(
+        chain, formula, query.steps, timeout=options.timeout, memory=options.memory
+    )
+    uncertain = range(*answer.uncertain)
+    texts = [probability_text(value, step not in uncertain) for step, value in enumerate(answer.curve)]
+    return {"values": list(answer.curve), "texts": texts}
 
 
 def random_run(query: RandomRun, options: Options, settings: Settings) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.options import Options
 from riata.results import Counterexample
+from riata.rounding import probability_text
 from riata.server.tasks import pictures
 
 
@@ -46,7 +47,8 @@ def diagram(model: Kripke) -> pictures.Diagram:
         chances: dict[int, float] = {}
         for edge, target in enumerate(targets, model.indptr[state]):
             chances[target] = chances.get(target, 0.0) + model.probabilities[edge]
-        return [(target, f"{chance:.3g}") for target, chance in chances.items()]
+        is_certain = sum(chance > 0 for chance in chances.values()) == 1
+        return [(to, probability_text(chance, is_certain or not chance, 3)) for to, chance in chances.items()]
 
     return pictures.Diagram(range(model.states), model.initial.tolist(), lines, arrows)
 

@@ -148,6 +148,7 @@ def test_curves_match_progression_on_syntax_trees():
         expected, answer = violation_chances(model, riata.parse(text), 5), violation_curve(model, text, 5)
         assert answer.curve == pytest.approx([float(value) for value in expected], abs=1e-12), text
         assert answer.on_graph == (expected[-1] in (0, 1)), text
+        assert [*range(*answer.uncertain)] == [n for n, chance in enumerate(expected) if 0 < chance < 1], text
         rising += expected[1] < expected[-1]
     assert rising >= 20
 

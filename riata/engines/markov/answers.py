@@ -7,6 +7,7 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from riata.results import Step
+from riata.rounding import probability_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +46,8 @@ class ViolationCurve(_Answer):
     on_graph: bool
     """As in `Probability`, for `violation_probability`."""
     curve: Sequence[float]
+    uncertain: tuple[int, int] = (0, 0)
+    """The slice of `curve` that lies strictly between 0 and 1, whatever it rounds to."""
 
     @property
     def summary(self) -> str:
@@ -68,10 +71,13 @@ class Estimate(_Answer):
 
     @property
     def summary(self) -> str:
+        share, low, high = (
+            probability_text(x, x in (0, 1)) for x in (self.violation_probability, *self.interval)
+        )
         return (
             f"estimated probability of a violation within {_count(self.steps, 'step')}: "
-            f"{self.violation_probability:.6g} ({self.violations:,} of {_count(self.runs, 'run')}), "
-            f"between {self.interval[0]:.6g} and {self.interval[1]:.6g} "
+            f"{share} ({self.violations:,} of {_count(self.runs, 'run')}), "
+            f"between {low} and {high} "
             f"with {100 * self.confidence:.12g}% confidence"
         )
 

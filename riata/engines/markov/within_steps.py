@@ -27,7 +27,8 @@ class Outcomes(NamedTuple):
     satisfied: float
     can_fail: bool
     can_survive: bool
-    """These two are decided on the graph, whatever the numbers round to."""
+    uncertain: tuple[int, int]
+    """The slice of `violated` that is neither 0 nor 1. These three are decided on the graph, unrounded."""
 
 
 def outcomes(
@@ -49,11 +50,13 @@ def outcomes(
     violated, satisfied = np.cumsum(absorbed[:, VIOLATED]), absorbed[:, SATISFIED].sum()
     surviving = satisfied + distribution.mass()
     total = violated[-1] + surviving
+    failing = np.flatnonzero(absorbed[:, VIOLATED]).tolist()
     return Outcomes(
         np.where(violated < _NEGLIGIBLE, 0, violated / total),
         0.0 if satisfied < _NEGLIGIBLE else float(satisfied / total),
         bool(violated[-1] > 0),
         bool(surviving > 0),
+        (failing[0], steps + 1 if surviving > 0 else failing[-1]) if failing else (0, 0),
     )
 
 

@@ -18,12 +18,6 @@ export function confidence(chance) {
   return chance < 0.001 ? "under 0.1%" : `${(100 * chance).toFixed(1)}%`;
 }
 
-/** Six digits, or as many as it takes to tell the probability from 1. */
-export function probability(chance) {
-  const rounded = Number(chance.toPrecision(6));
-  return String(rounded === 1 ? chance : rounded);
-}
-
 /** Text in which the stretches between backticks are code. */
 export const withCode = (text) =>
   text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));

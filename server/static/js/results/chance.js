@@ -4,9 +4,10 @@ import { faultView } from "../faults.js";
 import { plot } from "./plot.js";
 import { latestOnly, post } from "../service.js";
 import { traceView } from "../trace/trace.js";
-import { count, probability, sentence } from "../words.js";
+import { count } from "../words.js";
 
-const DEFAULT_STEPS = 50;
+const [DEFAULT_STEPS, MOST_STEPS] = [50, 1000];
+let made = 0;
 
 export function chanceFold(request, stochastic) {
   const title = [
@@ -17,74 +18,84 @@ export function chanceFold(request, stochastic) {
 }
 
 function chanceView(request, stochastic) {
-  const figures = h("div", { "aria-live": "polite" }, h("p", { class: "waiting" }, "Computing"));
-  const run = h("div");
   const steps = h("input", {
     type: "number",
+    required: true,
     min: 1,
-    max: 1000,
+    max: MOST_STEPS,
     value: DEFAULT_STEPS,
-    onchange: () => compute(),
+    onchange: () => hasSteps() && curve.ask(),
   });
-  const asked = () => ({ ...request, steps: Number(steps.value) });
+  const refusal = h("span", { class: "refusal", role: "alert", id: `steps-refusal-${++made}` });
+  steps.setAttribute("aria-describedby", refusal.id);
 
-  const compute = latestOnly(async (signal) => {
-    const answer = await post("page/probability", asked(), signal);
-    fill(
-      figures,
-      answer.error ? faultView(answer) : [longRun(answer.probability), withinSteps(answer.curve)],
-    );
-  });
-  const animate = latestOnly(async (signal) => {
-    const seed = crypto.getRandomValues(new Uint16Array(1))[0];
-    const answer = await post("page/run", { ...asked(), seed }, signal);
-    if (answer.error) return fill(run, faultView(answer));
-    const view = traceView({ steps: answer.steps, loop: null }, answer.picture);
-    const ending = h("p", { role: "status" });
-    view.cursor.watch(() => fill(ending, view.cursor.following === null && runEnding(answer, seed)));
-    fill(run, view.element, ending);
-    if (!matchMedia("(prefers-reduced-motion: reduce)").matches) view.play();
-  });
-  compute();
+  function hasSteps() {
+    const { valid } = steps.validity;
+    steps.setAttribute("aria-invalid", !valid);
+    fill(refusal, !valid && `Steps must be a whole number from 1 to ${MOST_STEPS.toLocaleString("en")}.`);
+    return valid;
+  }
+  let lastSteps = DEFAULT_STEPS;
+  const asked = () => ({ ...request, steps: (lastSteps = hasSteps() ? steps.valueAsNumber : lastSteps) });
+  const seed = () => crypto.getRandomValues(new Uint16Array(1))[0];
+
+  const total = answered("page/probability", () => request, longRun);
+  const curve = answered("page/curve", asked, withinSteps);
+  const run = answered("page/run", () => ({ ...asked(), seed: seed() }), randomRun);
+  total.ask();
+  curve.ask();
   return h(
     "div",
     null,
     !stochastic &&
       h("p", { class: "hint" }, "The model gives no probabilities, so every choice is taken as uniform."),
-    figures,
+    total.element,
     h(
       "div",
       { class: "row" },
       h("label", null, "Steps ", steps),
-      button("Watch a random run", () => animate()),
+      button("Watch a random run", () => (hasSteps() ? run.ask() : steps.focus())),
+      refusal,
     ),
-    run,
+    curve.element,
+    run.element,
   );
 }
 
-function longRun(chance) {
-  if (chance.note) return h("p", { class: "hint" }, sentence(`no probability: ${chance.note}`));
-  return h(
-    "p",
-    null,
-    "An endless random run satisfies the formula with probability ",
-    h("strong", { class: "figure" }, probability(chance)),
-  );
+/** An element that `ask()` fills with `view(answer, sent)`, or with the fault and a way to try again. */
+function answered(path, body, view) {
+  const element = h("div", { tabindex: -1 });
+  const ask = latestOnly(async (signal) => {
+    const sent = body();
+    fill(element, h("p", { class: "waiting" }, "Computing"));
+    const answer = await post(path, sent, signal);
+    const retry = () => (element.focus(), ask());
+    fill(element, answer.error ? [faultView(answer), button("Try again", retry)] : view(answer, sent));
+  });
+  return { element, ask };
 }
 
-function withinSteps(curve) {
-  if (curve.note) return h("p", { class: "hint" }, sentence(`no plot: ${curve.note}`));
-  const steps = count(curve.length - 1, "step");
-  if (curve.at(-1) === 0) return h("p", null, `No run shows a violation within ${steps}.`);
+const statement = (words, figure) =>
+  h("p", { role: "status" }, words, figure && h("strong", { class: "figure" }, figure));
+
+const longRun = ({ text }) =>
+  statement("An endless random run satisfies the formula with probability ", text);
+
+function withinSteps({ values, texts }) {
+  const steps = count(values.length - 1, "step");
+  if (texts.at(-1) === "0") return statement(`No run shows a violation within ${steps}.`);
   return [
-    h(
-      "p",
-      null,
-      `The chance of a violation within ${steps} is `,
-      h("strong", { class: "figure" }, probability(curve.at(-1))),
-    ),
-    plot(curve),
+    statement(`The chance of a violation within ${steps} is `, texts.at(-1)),
+    values.at(-1) > 0 && plot(values, texts),
   ];
+}
+
+function randomRun(answer, { seed }) {
+  const view = traceView({ steps: answer.steps, loop: null }, answer.picture);
+  const ending = h("p", { role: "status" });
+  view.cursor.watch(() => fill(ending, view.cursor.following === null && runEnding(answer, seed)));
+  if (!matchMedia("(prefers-reduced-motion: reduce)").matches) requestAnimationFrame(() => view.play());
+  return [view.element, ending];
 }
 
 function runEnding({ steps, violated }, seed) {
