@@ -14,8 +14,9 @@ import numpy as np
 from riata.errors import InputError, LimitReached, RiataError
 from riata.kernels.compilation import Array
 from riata.learners import datasets
-from riata.learners.contestants import EXACT, MAJORITY, Entrants, Learner
+from riata.learners.contestants import Entrants, Learner
 from riata.learners.datasets import Example
+from riata.learners.names import EXACT, MAJORITY
 from riata.learners.scores import reliability, score
 from riata.options import Options
 from riata.portfolio.checking import ltl_holds

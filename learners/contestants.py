@@ -15,11 +15,10 @@ from riata.errors import InputError
 from riata.kernels.compilation import Array
 from riata.learners.cards import Card
 from riata.learners.features import evaluate_draw
+from riata.learners.names import AIMED_LASSOS, EXACT, MAJORITY, PLAIN_LASSOS
 from riata.learners.problems import Problem, canonical
 from riata.learners.stored import best_learner, has_libraries, stored_names, weights_folder
 from riata.options import Options
-
-MAJORITY, EXACT = "majority class", "exact engine"
 
 
 class Learner(Protocol):
@@ -45,8 +44,8 @@ class LassoRule:
         return np.array([truth[-1] == found for truth, found, _ in draws], np.float64)
 
 
-PLAIN_RULE = LassoRule("no lasso found", "long random")
-AIMED_RULE = LassoRule("no aimed lasso found", "aimed at a label")
+PLAIN_RULE = LassoRule(PLAIN_LASSOS, "long random")
+AIMED_RULE = LassoRule(AIMED_LASSOS, "aimed at a label")
 
 
 @dataclass(frozen=True)

@@ -1,101 +1,93 @@
-"""The report's pictures, as SVG text."""
+"""What the report's plots show. `templates/plots.html` draws them.
+
+Places are percentages and colours are classes, so a plot fits any width with its text at full size, and
+follows the theme of the page that it stands in.
+"""
 
 from __future__ import annotations
 
-import io
-from collections.abc import Mapping, Sequence
-from typing import Any
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-import matplotlib
-import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from riata.learners.names import AIMED_LASSOS, EXACT, MAJORITY, PLAIN_LASSOS
 
-from riata.learners.contestants import AIMED_RULE, EXACT, MAJORITY, PLAIN_RULE
-
-_UNLEARNED = {PLAIN_RULE.name: "#222222", AIMED_RULE.name: "#777777", MAJORITY: "#c9a227", EXACT: "#c0392b"}
-_COLOURS = ("#0072b2", "#56b4e9", "#009e73", "#cc79a7", "#e69f00", "#7b4fc9")
-_STYLE: Any = {"svg.fonttype": "none", "svg.hashsalt": "riata", "text.parse_math": False, "font.size": 9}
+_UNLEARNED = {PLAIN_LASSOS: "plain", AIMED_LASSOS: "aimed", MAJORITY: "majority", EXACT: "exact"}
+_COLOURS = 6
 _FEWEST_IN_A_BIN = 5
+_UNITS = {-9: "ns", -6: "µs", -3: "ms", 0: "s"}
 
 
-def draw_all(figures: Mapping[str, Any]) -> dict[str, str]:
+class Axis(NamedTuple):
+    """From `low` to `high`, after `scale`."""
+
+    low: float
+    high: float
+    ticks: Mapping[float, str]
+    scale: Callable[[float], float] = float
+
+    def place(self, value: float) -> float:
+        return round(100 * (self.scale(value) - self.low) / (self.high - self.low), 2)
+
+
+def all_plots(figures: Mapping[str, Any]) -> dict[str, Any]:
     learned = [name for name in figures["reliability"] if name not in _UNLEARNED]
-    colours = {name: _COLOURS[number % len(_COLOURS)] for number, name in enumerate(learned)} | _UNLEARNED
-    families = figures["families"]
-    accuracy = {
-        family: {name: row["balanced_accuracy"] for name, row in table["learners"].items()}
-        for family, table in families.items()
+    styles = {name: f"learner{number % _COLOURS}" for number, name in enumerate(learned)}
+    styles |= {name: f"unlearned {style}" for name, style in _UNLEARNED.items()}
+    accuracy, seconds = {}, {}
+    for family, table in figures["families"].items():
+        rows = table["learners"]
+        accuracy[family] = {name: row["balanced_accuracy"] for name, row in rows.items()}
+        seconds[family] = {name: row["seconds"] or None for name, row in rows.items() if name != MAJORITY}
+        seconds[family][EXACT] = table["exact"]["seconds"] or None
+    calibration = {
+        name: [(row["predicted"], row["observed"]) for row in bins if row["problems"] >= _FEWEST_IN_A_BIN]
+        for name, bins in figures["reliability"].items()
+        if name in learned
     }
-    seconds = {
-        family: {name: row["seconds"] for name, row in table["learners"].items() if name != MAJORITY}
-        | {EXACT: table["exact"]["seconds"]}
-        for family, table in families.items()
+    return {
+        "styles": styles,
+        "accuracy": {"rows": accuracy, "x": _shares(_values(accuracy))},
+        "time": {"rows": seconds, "x": _decades(_values(seconds))},
+        "length": _by_size(figures["by_length"]),
+        "states": _by_size(figures["by_states"]),
+        "calibration": {"lines": calibration, "x": _shares([0]), "y": _shares([0]), "outside": None},
     }
-    with matplotlib.rc_context(_STYLE):
-        return {
-            "accuracy": _by_family(accuracy, colours, "balanced accuracy", "linear"),
-            "time": _by_family(seconds, colours, "mean seconds for each problem", "log"),
-            "length": _by_size(figures["by_length"], colours, "formula length"),
-            "states": _by_size(figures["by_states"], colours, "states"),
-            "reliability": _reliability({name: figures["reliability"][name] for name in learned}, colours),
-        }
-
-
-def _by_family(
-    values: Mapping[str, Mapping[str, Any]], colours: Mapping[str, str], label: str, scale: str
-) -> str:
-    axes = _axes(1.4 + 0.42 * len(values))
-    names = list(next(iter(values.values())))
-    for name, shift in zip(names, np.linspace(-0.3, 0.3, len(names)), strict=True):
-        row = np.array([by_name[name] for by_name in values.values()], np.float64)
-        axes.plot(row, np.arange(len(values)) + shift, label=name, **_marks(name, colours), linestyle="")
-    for stripe in range(0, len(values), 2):
-        axes.axhspan(stripe - 0.5, stripe + 0.5, color="#f3f3f3", zorder=0)
-    axes.set_yticks(range(len(values)), list(values))
-    axes.set(xlabel=label, xscale=scale, ylim=(len(values) - 0.5, -0.5))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.tick_params(which="minor", labelbottom=False)
-    return _svg(axes)
-
-
-def _by_size(bands: Sequence[Mapping[str, Any]], colours: Mapping[str, str], label: str) -> str:
-    axes = _axes(3.4)
-    for name in bands[0]["learners"]:
-        axes.plot([band["learners"][name]["accuracy"] for band in bands], label=name, **_marks(name, colours))
-    if outside := [number for number, band in enumerate(bands) if band["outside_training_range"]]:
-        axes.axvspan(outside[0] - 0.5, len(bands) - 0.5, color="#fbe9e7", zorder=0, label="not trained on")
-    axes.set_xticks(range(len(bands)), [band_name(band) for band in bands])
-    axes.set(xlabel=label, ylabel="accuracy")
-    return _svg(axes)
-
-
-def _reliability(bins: Mapping[str, Sequence[Mapping[str, Any]]], colours: Mapping[str, str]) -> str:
-    axes = _axes(3.8)
-    axes.plot([0, 1], [0, 1], color="#bbbbbb", linestyle=":", label="perfect")
-    for name, rows in bins.items():
-        points = [(row["predicted"], row["observed"]) for row in rows if row["problems"] >= _FEWEST_IN_A_BIN]
-        axes.plot(*np.reshape(points, (-1, 2)).T, label=name, **_marks(name, colours))
-    axes.set(xlabel="probability given", ylabel="share that held")
-    return _svg(axes)
 
 
 def band_name(band: Mapping[str, Any]) -> str:
     return str(band["least"]) if band["least"] == band["most"] else f"{band['least']}–{band['most']}"
 
 
-def _marks(name: str, colours: Mapping[str, str]) -> dict[str, Any]:
-    return {"color": colours[name], "marker": "x" if name in _UNLEARNED else "o", "markersize": 5}
+def _values(rows: Mapping[str, Mapping[str, float | None]]) -> list[float]:
+    return [value for row in rows.values() for value in row.values() if value is not None]
 
 
-def _axes(height: float) -> Axes:
-    axes = Figure((9, height), layout="constrained").subplots()
-    axes.spines[["top", "right"]].set_visible(False)
-    return axes
+def _by_size(bands: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
+    lines = {
+        name: [(number, band["learners"][name]["accuracy"]) for number, band in enumerate(bands)]
+        for name in bands[0]["learners"]
+    }
+    return {
+        "lines": lines,
+        "x": Axis(-0.5, len(bands) - 0.5, {number: band_name(band) for number, band in enumerate(bands)}),
+        "y": _shares(share for line in lines.values() for _, share in line),
+        "outside": next((n - 0.5 for n, band in enumerate(bands) if band["outside_training_range"]), None),
+    }
 
 
-def _svg(axes: Axes) -> str:
-    axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
-    text = io.StringIO()
-    axes.figure.savefig(text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type")))  # type: ignore[union-attr]
-    return text.getvalue()[text.getvalue().index("<svg") :]
+def _shares(values: Iterable[float]) -> Axis:
+    """Up to 1, from a half or from as much less as the values need."""
+    lowest = math.floor(10 * min([0.5, *values]))
+    tenths = range(10, lowest - 1, -1 if lowest > 3 else -2)
+    return Axis(lowest / 10, 1, {tenth / 10: f"{10 * tenth}%" for tenth in tenths})
+
+
+def _decades(seconds: Sequence[float]) -> Axis:
+    low = math.floor(math.log10(min(seconds, default=1)))
+    high = math.floor(math.log10(max(seconds, default=1))) + 1
+    ticks = {}
+    for power in range(low, high + 1, 1 + (high - low) // 6):
+        unit = max(-9, min(0, power - power % 3))
+        ticks[10.0**power] = f"{10 ** (power - unit):g} {_UNITS[unit]}"
+    return Axis(low, high, ticks, math.log10)

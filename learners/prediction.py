@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from pathlib import Path
 
 from riata.engines.past import without_past
 from riata.engines.protocol import GraphProblem, Outcome
@@ -45,11 +44,6 @@ def predict_many(problems: Sequence[Problem], options: Options) -> list[Result]:
         return [predict_many([problem], options)[0] for problem in problems]
     seconds = deadline.elapsed / len(problems)
     return [_result(learner, *pair, seconds) for pair in zip(future, probabilities.tolist(), strict=True)]
-
-
-def shipped_report() -> Path:
-    """The HTML report of `riata compare` on the shipped weights."""
-    return cards.SHIPPED / "report.html"
 
 
 def _learner(options: Options) -> StoredLearner:

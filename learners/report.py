@@ -8,14 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from riata import files
 from riata.errors import InputError
 from riata.frontends import formats
-from riata.learners import cards, datasets, plots
-
-_TEMPLATE = Path(__file__).parent / "templates" / "report.html"
+from riata.learners import cards, datasets, report_html
 
 
 def require_writable(page: Path, sources: Sequence[Path]) -> None:
@@ -39,9 +35,7 @@ def _is_model(path: Path) -> bool:
 def write(figures: Mapping[str, Any], page: Path) -> tuple[Path, Path]:
     # Half a surrogate pair in a name, which JSON and file names can hold, can be neither drawn nor saved.
     figures = json.loads(json.dumps(figures, ensure_ascii=False).encode(errors="replace"))
-    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
-    environment.filters |= {"percent": _percent, "duration": _duration, "band": plots.band_name}
-    html = environment.from_string(files.read_text(_TEMPLATE)).render(figures, plots=plots.draw_all(figures))
+    html = report_html.whole_page(figures)
     with files.replacing(page) as new_page, files.replacing(page.with_suffix(".json")) as new_json:
         new_page.write_text(html, encoding="utf-8")
         new_json.write_text(json.dumps(figures, indent=1) + "\n", encoding="utf-8")
@@ -51,15 +45,7 @@ def write(figures: Mapping[str, Any], page: Path) -> tuple[Path, Path]:
 def summary(figures: Mapping[str, Any]) -> list[list[str]]:
     """Accuracy by family and learner."""
     rows = [
-        [family, *(_percent(row["accuracy"]) for row in table["learners"].values())]
+        [family, *(report_html.percent(row["accuracy"]) for row in table["learners"].values())]
         for family, table in figures["families"].items()
     ]
     return [["accuracy", *figures["reliability"]], *rows]
-
-
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"
-
-
-def _duration(seconds: float) -> str:
-    return f"{seconds * 1000:.3g} ms" if seconds < 0.999 else f"{seconds:.3g} s"

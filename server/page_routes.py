@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 from importlib.resources import files
 from typing import Any
 
 from flask import (
     Blueprint,
     Response,
-    abort,
     jsonify,
     render_template,
     request,
-    send_file,
     send_from_directory,
 )
+from markupsafe import Markup
 
 from riata.errors import LimitReached
+from riata.learners import report_html
 from riata.registry import ENGINE_NAMES
 from riata.server import context, queries
 from riata.server.example_menu import examples
@@ -33,7 +34,6 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
     "curve": ("chance:curve", queries.RandomRun),
     "run": ("chance:random_run", queries.RandomRun),
 }
-_REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 
 
 @routes.get("/")
@@ -56,15 +56,17 @@ def swagger_asset(name: str) -> Response:
     return send_from_directory(str(files("flask_openapi3_swagger") / "templates" / "swagger"), name)
 
 
-@routes.get("/page/report")
-def learners_report() -> Response:
-    from riata.learners.prediction import shipped_report
+@routes.get("/page/report.css")
+def report_sheet() -> Response:
+    return send_from_directory(report_html.TEMPLATES, "report.css")
 
-    if not shipped_report().is_file():
-        abort(404, "this installation has no report on its learners")
-    response = send_file(shipped_report())
-    response.headers["Content-Security-Policy"] = _REPORT_POLICY
-    return response
+
+@routes.app_template_global()
+@functools.cache
+def learners_report() -> Markup:
+    if not report_html.SHIPPED_FIGURES.is_file():
+        return Markup("<p>This installation has no report on its learners.</p>")
+    return Markup(report_html.shipped_content(level=3))
 
 
 @routes.get("/page/examples")

@@ -52,7 +52,7 @@ def test_the_report_has_everyone_and_stands_alone(cli, data_set, trees_only, tmp
     assert mixed["learners"]["<script>$x^$"]["accuracy"] == mixed["holds_share"]
     assert mixed["exact"]["disagreements"] == 0 and mixed["exact"]["seconds"] > 0
     assert [band["outside_training_range"] for band in figures["by_length"]][-2:] == [False, True]
-    assert page.count("<svg") == 5 and "<script" not in page
+    assert page.count("<figure") == 5 and "<script" not in page
     assert not re.search(r'(src|href)="(?!#)', page)
 
 

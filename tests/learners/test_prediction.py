@@ -10,7 +10,8 @@ import riata
 from riata.errors import InputError, UnavailableError
 from riata.learners import cards, stored
 from riata.learners.contestants import PLAIN_RULE
-from riata.learners.prediction import predict_many, shipped_report
+from riata.learners.prediction import predict_many
+from riata.learners.report_html import SHIPPED_FIGURES, whole_page
 from riata.learners.scores import score
 from riata.logic.formula import Formula
 from riata.options import Options
@@ -164,7 +165,8 @@ def test_a_folder_without_weights(tmp_path):
 
 def test_what_ships_is_small_and_says_how_it_was_made():
     assert sum(path.stat().st_size for path in cards.SHIPPED.iterdir()) < 10**7
-    figures = json.loads(shipped_report().with_suffix(".json").read_text())
+    figures = json.loads(SHIPPED_FIGURES.read_text())
+    assert SHIPPED_FIGURES.with_suffix(".html").read_text("utf-8") == whole_page(figures)
     for name in cards.STORED:
         commands = list(cards.read_card(cards.SHIPPED, name).commands)
         assert [command.split()[1] for command in commands] == ["generate", "train"]

@@ -2,6 +2,7 @@
 // that names a flag or a command. A pattern is Riata's own wording up to the end of a message, so the names
 // and formulas that a message quotes stay as they are.
 
+const CONTROLS = { timeout: "Seconds", bound: "Bound", states: "States", steps: "Steps" };
 const WORDINGS = [
   [/; use --engine (\w+)$/, "; set Engine to $1"],
   [/; check this model with --engine (\w+)$/, "; set Engine to $1 for this model"],
@@ -21,6 +22,7 @@ const WORDINGS = [
   [/(^.*: )?there are no weights(.*) here; riata train writes them$/, "this server has no weights$2"],
   [/(^|; )(install Riata again|run riata train again)$/, "$1the server needs new ones"],
   [/^the timeout is more than the limit of (\S+ s)$/, "this server allows at most $1"],
+  [/^request: Expected `.* - at `(\w+)`$/, (_, key) => `${CONTROLS[key] ?? key} cannot have this value`],
   [/^(model: )?the target (.+) is no process; /, "there is no process $2; "],
 ];
 

@@ -135,7 +135,6 @@ def test_the_comparison_and_the_description_of_the_api(workbench, page, expect):
     expect(page.locator("#summary")).to_contain_text("agreed with the exact engine")
     columns = page.locator(".columns").first.locator(".verdict").all_inner_texts()
     assert ["Proved" in columns[0], "Prediction only" in columns[1]] == [True, True]
-    expect(page.frame_locator(".report").locator("body")).to_contain_text("GNN", ignore_case=True)
 
     page.get_by_role("link", name="API").click()
     for words in ["/health", "Try it out", "Execute"]:

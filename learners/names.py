@@ -1,0 +1,4 @@
+"""The names under which those that learn nothing stand in a comparison."""
+
+PLAIN_LASSOS, AIMED_LASSOS = "no lasso found", "no aimed lasso found"
+MAJORITY, EXACT = "majority class", "exact engine"
