@@ -250,7 +250,8 @@ def check_property(
     answer = replace(checking.check(model, prop, options, deadline), seconds=deadline.elapsed)
     if options.explain and answer.holds:
         with deadline.enforced():
-            vacuous = resolve("riata.explanation.vacuity:vacuity_warnings")(model, prop, options, deadline)
+            search = resolve("riata.explanation.vacuity:vacuity_warnings")
+            vacuous = search(model, prop, options, deadline, answer.warnings)
         answer = replace(answer, warnings=[*answer.warnings, *vacuous])
     return checking.with_question(answer, model, prop)
 

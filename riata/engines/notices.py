@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from riata.errors import LimitReached
+from riata.models.notices import cut_short
 from riata.system.transition_system import Variable, describe_state, show_count
 
 NO_FAIR_PATH = "the model has no fair infinite path, so every CTL and LTL specification holds vacuously"
@@ -20,7 +21,7 @@ UNSEARCHED = (
 
 
 def idle_trigger(text: str) -> str:
-    return f"vacuous: {text[:200]} is never true, so what it implies is never tested"
+    return f"vacuous: {cut_short(text)} is never true, so what it implies is never tested"
 
 
 def dead_end(variables: Sequence[Variable], values: Sequence[Any], count: int, on_paths: bool) -> str:

@@ -1,4 +1,4 @@
-"""Why a verdict is what it is: where a formula fails on a lasso, and whether it holds only vacuously."""
+"""Why a verdict is what it is: where a formula fails on a run, and whether it holds only vacuously."""
 
 from riata.explanation.vacuity import vacuity_warnings
 

@@ -16,13 +16,14 @@ from riata.circuits.symbols import Symbols
 from riata.circuits.waveform import Waveform
 from riata.errors import InputError
 from riata.logic.formula import Formula, FormulaBuilder, Op, TermAtom, temporal_nodes
+from riata.logic.parts import Parts
 from riata.models.circuit_system import CircuitSystem
 from riata.models.model import Property
 from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
 from riata.results import CircuitSizes, Counterexample
 from riata.runtime.loading import resolve
-from riata.system.propositions import atom_terms, propositions, with_atom_terms
+from riata.system.propositions import atom_terms, negated_atom, propositions, with_atom_terms
 from riata.system.terms import INPUT
 from riata.system.transition_system import System
 
@@ -110,6 +111,18 @@ class CircuitModel(SystemModel):
         """Those that traces show; a signal may have others."""
         spelt = resolve("riata.models.circuit_formulas:spelt")
         return (spelt(name) for name in dict.fromkeys([*self.definitions(), *self.names]))
+
+    def parts(self, prop: Property, deep: bool = False) -> Parts | None:
+        """A bad state is an atom. The conditions of a justice property have no names."""
+        formula = prop.formula
+        with self._lock:
+            if isinstance(prop, CircuitProperty) and not prop.is_justice:
+                is_named = self.signals.get(prop.name or "") == prop.literals[0]
+                name = prop.name if prop.name and is_named else prop.text
+                formula = negated_atom(name, self._as_system().term(prop.literals[0]))
+            if formula is None:
+                return None
+            return Parts(formula, self.kind, self.signals, terms=propositions(formula, self.system.terms))
 
     def hint(self, text: str) -> int:
         if any(temporal_nodes(formula := self._formula(text, "ltl", "hint"))):

@@ -19,6 +19,10 @@ def listing(names: Iterable[str], count: int) -> str:
     return shown if count <= _LISTED else f"{shown} and {count - _LISTED:,} more"
 
 
+def cut_short(text: str, most: int = 200) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"
+
+
 def nearest(word: str, candidates: Sequence[str], cutoff: float = 0.0) -> str | None:
     """The candidate most like `word`, whatever its case."""
     by_folded = {candidate.casefold(): candidate for candidate in candidates[:10_000] if candidate != word}

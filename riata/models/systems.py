@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from riata.logic.formula import Formula
+from riata.logic.parts import Parts
 from riata.models.model import Model, Property
 from riata.results import CircuitSizes
 from riata.system.transition_system import System, state_name
@@ -46,6 +47,13 @@ class SystemModel(Model):
     @abstractmethod
     def hint(self, text: str) -> int:
         """The term of a condition on a move, for guided search."""
+
+    @abstractmethod
+    def parts(self, prop: Property, deep: bool = False) -> Parts | None:
+        """The property as it is shown, if it can be. Any formula over the same atoms can be checked.
+
+        `deep` gives that up, and also opens definitions and the guards of terms that may have no value.
+        """
 
     def sizes(self) -> CircuitSizes | None:
         """Of a circuit. `info` gives them, and then spends little time on counting states."""

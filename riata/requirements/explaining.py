@@ -12,10 +12,10 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from riata.errors import LimitReached
-from riata.explanation.phrases import WRITTEN_OUT, Phrases
+from riata.explanation.phrases import read_as
 from riata.explanation.timeline import MAX_SHOWN_CELLS, timeline, with_turns
-from riata.explanation.vacuity import condition_side
 from riata.logic.formula import Formula, Op, applied
+from riata.logic.parts import Parts
 from riata.logic.polarity import signed_operands
 from riata.models.notices import listing
 from riata.requirements.answers import Answer, Comparison, Satisfiability
@@ -102,13 +102,22 @@ def triggers(formula: Formula) -> Iterator[int]:
         if node.op in (Op.XOR, Op.IFF):
             continue
         operands = signed_operands(node, positive)
-        if positive and is_under_always and (side := condition_side(formula, number)) is not None:
+        if positive and is_under_always and (side := _condition_side(formula, number)) is not None:
             condition, _ = operands.pop(side)
             yield condition if node.op is Op.IMPLIES else formula.nodes[condition].left
         is_under_always |= node.op is (Op.ALWAYS if positive else Op.EVENTUALLY)
         fresh = [(*operand, is_under_always) for operand in reversed(operands)]
         pending += [item for item in fresh if item not in seen]
         seen.update(fresh)
+
+
+def _condition_side(formula: Formula, number: int) -> int | None:
+    """Which operand is the condition of `a -> b`, or of the same thing written `!a | b`."""
+    node = formula.as_written(number)
+    if node.op is Op.IMPLIES:
+        return 0
+    negated = [formula.as_written(operand).op is Op.NOT for operand in node.operands]
+    return negated.index(True) if node.op is Op.OR and sum(negated) == 1 else None
 
 
 class _Findings:
@@ -153,10 +162,10 @@ class _Findings:
             warnings.append(f"{member.label} {sentence}; {advice}")
         for member, trigger in self._tasks:
             if trigger and (causes := self._ruled_out.get(trigger)) is not None:
-                text = Phrases(trigger, longest=WRITTEN_OUT)[trigger.root]
+                text = read_as(Parts(trigger))
                 impossible.append({"requirement": member.name, "trigger": text, "by": _names(causes)})
                 cause = f", because of {_labels(causes)}" if causes else " on any run"
-                warnings.append(f"{member.label}: the trigger {text!r} can never occur{cause}")
+                warnings.append(f"{member.label}: the trigger '{text}' can never occur{cause}")
         return implied, impossible, warnings
 
     def _try_trigger(self, member: Requirement, trigger: Formula, witness: Run, seconds: float) -> None:

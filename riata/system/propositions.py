@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from riata.logic.formula import Formula, Op, TermAtom
+from riata.logic.formula import Formula, FormulaBuilder, Op, TermAtom
 from riata.system.terms import FALSE, TRUE, Terms
 
 _CONNECTIVES = {Op.NOT: "!", Op.AND: "&", Op.OR: "|", Op.XOR: "xor", Op.IMPLIES: "->", Op.IFF: "<->"}
@@ -19,6 +19,11 @@ def atom_terms(formula: Formula) -> list[int]:
 def with_atom_terms(formula: Formula, terms: Sequence[int]) -> Formula:
     """The same formula, with these terms for its atoms."""
     return Formula(formula.array, tuple(map(TermAtom, formula.atoms, terms)))
+
+
+def negated_atom(text: str, term: int) -> Formula:
+    builder = FormulaBuilder()
+    return builder.build(builder.add(Op.NOT, builder.atom(TermAtom(text, term))))
 
 
 def propositions(formula: Formula, terms: Terms) -> dict[int, int]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any
 
-from riata.explanation import vacuity_warnings
 from riata.explanation.timeline import with_turns
+from riata.explanation.vacuity import find_vacuity
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
@@ -23,12 +23,12 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
     prop = load_property(model, query, options)
     result = routed_result(model, prop, replace(options, explain=False))
     if result.holds and options.explain:
-        vacuous = vacuity_warnings(model, prop, options, Deadline(_VACUITY_SECONDS))
+        vacuous = find_vacuity(model, prop, options, Deadline(_VACUITY_SECONDS), result.warnings).warnings
         result = replace(result, warnings=(*result.warnings, *vacuous))
     answer: dict[str, Any] = {}
     if (trace := result.counterexample) and trace.steps:
         view = view_of(model.kind)
-        timeline = or_note(lambda: view.timeline(model, prop, trace))
+        timeline = or_note(lambda: view.timeline(model, prop, trace, options))
         shown = with_turns(trace, (timeline or {}).get("loop"))
         picture = or_note(lambda: view.picture(model, shown, options))
         answer = {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}

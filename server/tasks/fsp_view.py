@@ -7,9 +7,10 @@ from typing import Any
 
 from riata.errors import InputError, LimitReached
 from riata.explanation import stepping
-from riata.explanation.phrases import WRITTEN_OUT, Phrases
+from riata.explanation.phrases import read_as
 from riata.explanation.timeline import timeline as run_timeline
 from riata.frontends.fsp.model import FspModel
+from riata.logic.parts import Parts
 from riata.models.model import Property
 from riata.models.networks.properties import Assertion
 from riata.options import Options
@@ -25,7 +26,7 @@ Arrows = dict[int, list[tuple[int, str]]]
 
 
 def bracketed(model: FspModel, prop: Assertion) -> str:
-    return Phrases(prop.formula, model.kind, WRITTEN_OUT)[prop.formula.root]
+    return read_as(Parts(prop.formula, model.kind))
 
 
 def picture(model: FspModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
@@ -45,10 +46,12 @@ def picture(model: FspModel, trace: Counterexample | None, options: Options) -> 
     return pictures.picture(diagram, run, None if trace.loop is None or not run else trace.loop + 1)
 
 
-def timeline(model: FspModel, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
+def timeline(
+    model: FspModel, prop: Property, trace: Counterexample, options: Options
+) -> dict[str, Any] | None:
     if not isinstance(prop, Assertion):
         return None
-    return run_timeline(prop.formula, prop.word(trace.steps), trace.loop, model.kind)
+    return run_timeline(Parts(prop.formula, model.kind), prop.word(trace.steps), trace.loop)
 
 
 def walk(query: Walk, options: Options, settings: Settings) -> dict[str, Any]:

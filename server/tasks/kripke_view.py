@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from riata.explanation.timeline import timeline as run_timeline
-from riata.logic.fragments import as_ltl
+from riata.explanation.counterexamples import on_graph
+from riata.explanation.phrases import read_as
+from riata.logic.parts import Parts
 from riata.logic.printer import format_formula
 from riata.models.kripke import Kripke
 from riata.models.model import Property
@@ -18,6 +19,8 @@ from riata.server.tasks import pictures
 
 
 def bracketed(model: Kripke | None, prop: Property) -> str | None:
+    if prop.formula is not None and prop.logic == "CTL":
+        return read_as(Parts(prop.formula, labels=model.atoms if model else ()))
     return None if prop.formula is None else format_formula(prop.formula, bracketed=True)
 
 
@@ -27,11 +30,8 @@ def picture(model: Kripke, trace: Counterexample | None, options: Options) -> di
     return pictures.picture(diagram(model), _states(model, trace), trace.loop)
 
 
-def timeline(model: Kripke, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
-    if prop.logic == "CTL" or prop.formula is None or (formula := as_ltl(prop.formula, prop.logic)) is None:
-        return None
-    word = model.valuation(formula.atoms, np.array(_states(model, trace)))
-    return run_timeline(formula, word, trace.loop)
+def timeline(model: Kripke, prop: Property, trace: Counterexample, options: Options) -> dict[str, Any] | None:
+    return on_graph(model, prop, np.array(_states(model, trace)), trace.loop, options)
 
 
 def diagram(model: Kripke) -> pictures.Diagram:

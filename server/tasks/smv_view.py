@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from fractions import Fraction
 from itertools import pairwise
 from typing import Any
 
 from riata.errors import LimitReached
-from riata.evidence.kleene import TRUE
-from riata.evidence.systems import word_of
-from riata.explanation.phrases import WRITTEN_OUT, Phrases
-from riata.explanation.timeline import timeline as run_timeline
-from riata.logic.formula import Formula
+from riata.explanation.counterexamples import on_system
+from riata.explanation.phrases import read_as
 from riata.models.kripke import Kripke
 from riata.models.model import Property
 from riata.models.systems import SystemModel
@@ -20,14 +16,13 @@ from riata.options import Options
 from riata.results import Counterexample
 from riata.runtime.deadline import Deadline
 from riata.server.tasks import pictures
-from riata.system.transition_system import Trace, show_count
+from riata.system.transition_system import show_count
 
 _DRAWN_LATCHES, _DRAWN_GATES = 16, 1_000
 
 
 def bracketed(model: SystemModel, prop: Property) -> str | None:
-    formula = _ltl_formula(prop)
-    return None if formula is None else Phrases(formula, model.kind, WRITTEN_OUT)[formula.root]
+    return None if (parts := model.parts(prop)) is None else read_as(parts)
 
 
 def picture(model: SystemModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
@@ -46,24 +41,10 @@ def picture(model: SystemModel, trace: Counterexample | None, options: Options) 
     return pictures.picture(_diagram(graph), [numbers[name] for name in visited], trace.loop) | extent
 
 
-def timeline(model: SystemModel, prop: Property, trace: Counterexample) -> dict[str, Any] | None:
-    if (formula := _ltl_formula(prop)) is None:
-        return None
-    rows = [step.values or {} for step in trace.steps]
-    variables = model.system.variables
-    steps = [  # the last step of a finite run has no inputs
-        [
-            Fraction(row[v.name]) if v.type.kind == "real" and v.name in row else row.get(v.name)
-            for v in variables
-        ]
-        for row in rows
-    ]
-    word = word_of(model.system, formula, Trace(steps, trace.loop))
-    return run_timeline(formula, word if trace.loop is None else word == TRUE, trace.loop, model.kind)
-
-
-def _ltl_formula(prop: Property) -> Formula | None:
-    return prop.formula if prop.logic == "LTL" else None
+def timeline(
+    model: SystemModel, prop: Property, trace: Counterexample, options: Options
+) -> dict[str, Any] | None:
+    return on_system(model, prop, trace, options)
 
 
 def _states_of(model: SystemModel, options: Options) -> Kripke:

@@ -21,7 +21,9 @@ class View(Protocol):
 
     def picture(self, model: Any, trace: Counterexample | None, options: Options) -> dict[str, Any]: ...
 
-    def timeline(self, model: Any, prop: Any, trace: Counterexample) -> dict[str, Any] | None: ...
+    def timeline(
+        self, model: Any, prop: Any, trace: Counterexample, options: Options
+    ) -> dict[str, Any] | None: ...
 
 
 def view_of(kind: str) -> View:

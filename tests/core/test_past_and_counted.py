@@ -186,7 +186,7 @@ def test_vacuity_names_parts_as_they_were_written():
         return riata.check(HANDSHAKE, text, explain=True).warnings[0]
 
     assert "so 'O[2..3] req' is never tested" in warning("G (req & ack -> O[2..3] req)")
-    assert "'ack' never matters" in warning("G (req -> ack R[1,1] !req)")
+    assert "so 'ack R[1] !req' is never tested" in warning("G (req & ack -> ack R[1,1] !req)")
 
 
 def on(text, steps, loop):
@@ -212,7 +212,7 @@ def test_a_timeline_writes_out_the_turns_that_differ():
         ("G (q -> O p)", "- - q p", 3, "`p` is false at step 0 and for 2 more"),
         ("G (q -> p S r)", "r - pq", 2, "`p` is false at step 1, where `r` is false"),
         ("G (q -> H[1..2] p)", "- p q", None, "`p` is false at step 0"),
-        ("Y p", "p", 0, "`Y p` is false at step 0"),
+        ("Y p", "p", 0, "`Y p` is false at step 0: it speaks of steps before the first"),
     ],
 )
 def test_the_chain_of_causes_follows_them(text, steps, loop, ending):

@@ -11,6 +11,7 @@ from riata.explanation.timeline import timeline
 from riata.learners.families import random_problem
 from riata.logic.formula import FormulaBuilder, Op
 from riata.logic.parser import parse
+from riata.logic.parts import Parts
 from riata.logic.unrolling import unroll_bounds
 
 
@@ -97,7 +98,7 @@ def test_what_a_prefix_settles_is_so_on_every_lasso_that_extends_it():
 def test_phrases_use_the_notation_of_the_model():
     formula = parse('G (p & q & "Go" -> F r | p)')
     assert Phrases(formula)[formula.root] == 'G ((p & q & "Go") -> (F r | p))'
-    assert Phrases(formula, "fsp")[formula.root] == "[]((p && q && Go) -> (<>r || p))"
+    assert Phrases(Parts(formula, "fsp"))[formula.root] == "[]((p && q && Go) -> (<>r || p))"
     assert Phrases(formula, longest=10)[formula.root] == "G ((… & …) -> …)"
 
 

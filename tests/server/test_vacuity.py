@@ -1,6 +1,7 @@
 import pytest
 
 import riata
+from riata.engines.notices import NO_FAIR_PATH
 from riata.explanation import vacuity_warnings
 from riata.runtime.deadline import Deadline
 
@@ -38,17 +39,75 @@ def test_a_formula_whose_parts_all_matter_gets_no_warning(formula):
     assert warnings(serving("asking"), formula) == []
 
 
-def test_a_part_that_never_matters():
-    (warning,) = warnings(serving("asking"), "ack U req")
-    assert "'ack' never matters" in warning
+def as_smv(start):
+    return {
+        "format": "smv",
+        "text": f"""MODULE main VAR s : {{idle, asking, served}};
+            ASSIGN init(s) := {start};
+            next(s) := case s = idle : idle; s = asking : served; TRUE : asking; esac;
+            DEFINE req := s = asking; ack := s = served;""",
+    }
 
 
-def test_a_part_that_counts_against_is_tried_as_true():
-    assert warnings(serving("asking"), "G !(req & ack)") == []
-    assert (
-        "'req' never matters; the formula also holds with true"
-        in warnings(serving("idle"), "G !(req & ack)")[0]
-    )
+SOUND = [
+    ("ltl", "G !(req & ack) & G (req -> F ack) & G (ack -> X req) & G F ack"),
+    ("ltl", "G (req | ack | req & ack) & G (!req | !ack)"),
+    ("ltl", "(ack U req) & G (req -> req W ack) & ((req | ack) W (req & ack))"),
+    ("ctl", "AG (req -> AF ack) & AG EF req & !EF (req & ack)"),
+    ("invar", "!(req & ack) & (req -> !ack) & (req | ack)"),
+]
+SUSPECT = [
+    ("idle", "invar", "!(req & ack)", "'req' is never true, so the rest of 'req & ack' is never tested"),
+    ("idle", "ctl", "AG (!req | !ack)", "'req' is never true, so the rest of '!req | !ack' is never tested"),
+    (
+        "idle",
+        "ltl",
+        "G (!req | ack | X ack)",
+        "'req' never occurs where it would matter, so 'ack' or 'X ack' is",
+    ),
+    (
+        "asking",
+        "ctl",
+        "AG (req -> AF (req | ack))",
+        "'req | ack' is always true, so 'req' makes no difference",
+    ),
+    (
+        "asking",
+        "ctl",
+        "EF (req -> ack)",
+        "'ack' is never tested: it is enough that 'req -> ack' is true where",
+    ),
+    (
+        "asking",
+        "ltl",
+        "G (req -> X (req -> ack))",
+        "'req' never occurs where it would matter, so 'ack' is never",
+    ),
+    ("asking", "ctl", "AG (req -> req | ack & req)", "the formula holds on every model"),
+]
+
+
+@pytest.mark.parametrize("form", [serving, as_smv])
+def test_sound_properties_get_no_warning(form):
+    for logic, formula in SOUND:
+        assert warnings(form("asking"), formula, logic=logic) == []
+
+
+@pytest.mark.parametrize(("start", "logic", "formula", "warning"), SUSPECT)
+def test_both_forms_of_a_problem_warn_alike(start, logic, formula, warning):
+    (found,) = warnings(serving(start), formula, logic=logic)
+    assert found.startswith(f"vacuous truth: {warning}")
+    assert warnings(as_smv(start), formula, logic=logic) == [found]
+
+
+def test_what_the_engine_has_said_is_not_said_again():
+    assert len(warnings(as_smv("idle"), "G (req -> F ack)")) == 1
+    unfair = as_smv("asking")
+    unfair["text"] += "FAIRNESS s = idle"
+    assert warnings(unfair, "G (req -> F ack)") == [NO_FAIR_PATH]
+    model, options = riata.load(unfair), riata.Options()
+    prop = model.parse_property("G (req -> F ack)", options)
+    assert vacuity_warnings(model, prop, options, Deadline()) == [NO_FAIR_PATH]
 
 
 def test_a_tautology():

@@ -60,7 +60,7 @@ def test_error_is_a_state_of_the_picture():
 def test_an_smv_timeline_names_atoms_as_they_were_written():
     answer = ask(explain, Selection, text("smv", COUNTER.format(3)), formula="G (x = 1 -> X x = 0)")
     assert (run_of(answer)[:3], answer["picture"]["states"]) == (["x = 0", "x = 1", "x = 2"], 3)
-    assert answer["timeline"]["causes"][-1]["text"] == "`x = 0` is false at step 2"
+    assert answer["timeline"]["causes"][-1]["text"] == "`x = 0` is false at step 2, where `x` = 2"
 
 
 @pytest.mark.parametrize("engine", ["bdd", "bmc"])
@@ -69,7 +69,7 @@ def test_an_smv_timeline_has_past_and_bounded_operators(engine):
     answer = ask(explain, Selection, text("smv", COUNTER.format(3)), formula=formula, engine=engine)
     assert [cause["text"] for cause in answer["timeline"]["causes"][-2:]] == [
         "`O[2,3] (x = 1)` is false at step 2, where `x = 2` is true",
-        "`x = 1` is false at step 0",
+        "`x = 1` is false at step 0, where `x` = 0",
     ]
 
 

@@ -12,7 +12,6 @@ import pytest
 
 import riata
 from riata.evidence.replay import replay
-from riata.explanation import vacuity_warnings
 from riata.runtime.deadline import Deadline
 from riata.server.tasks import smv_view
 from riata.system.transition_system import Trace
@@ -113,14 +112,6 @@ def test_warnings(smv, text, warning):
 
 def test_a_healthy_model_has_no_warning(smv):
     assert riata.check(smv(CYCLE), "G (x = 1 -> F x = 2)").warnings == ()
-
-
-def test_atoms_that_do_not_matter(smv):
-    model, options = smv(CYCLE), riata.Options()
-    found = vacuity_warnings(
-        model, model.parse_property("G (x = 1 -> F x = 2)", options), options, Deadline()
-    )
-    assert found == ["vacuous: it still holds with TRUE in place of x = 1"]
 
 
 def test_derived_hints_keep_bdds_small():

@@ -33,6 +33,13 @@ class Code(NamedTuple):
             return self.table[number]
         return number + self.offset - (1 << self.width if self.signed and bits[-1] else 0)
 
+    def encode(self, value: Any) -> list[bool]:
+        if self.element:
+            cells = map(value.read, range(value.size))
+            return [bit for cell in cells for bit in Code(self.element).encode(cell)]
+        number = value - self.offset if self.table is None else self.table.index(value)
+        return [number >> position & 1 == 1 for position in range(self.width)]
+
 
 def code_of(variable: Variable) -> Code:
     """Plain binary where that costs no extra bit, since it needs no adder to be read."""

@@ -7,11 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from riata.logic.formula import Formula
+from riata.logic.parts import Parts
 from riata.models.model import Property
 from riata.models.systems import SystemModel, SystemProperty
 from riata.options import Options
 from riata.results import CircuitSizes
 from riata.runtime.loading import resolve
+from riata.system.propositions import atom_terms, negated_atom, propositions
 from riata.system.terms import INPUT
 from riata.system.transition_system import System
 from riata.system.types import BOOLEAN
@@ -36,6 +39,12 @@ class Btor2Property(SystemProperty):
 
     conditions: tuple[int, ...]
     """The bad state, or what a justice property must not see again and again."""
+
+    @property
+    def shown(self) -> Formula:
+        """The formula, with a bad state as the file has it. Engines get that as a condition on a move."""
+        assert self.formula is not None
+        return negated_atom(self.text, self.conditions[0]) if self.logic == "INVAR" else self.formula
 
 
 class Btor2Model(SystemModel):
@@ -62,6 +71,12 @@ class Btor2Model(SystemModel):
     def hint(self, text: str) -> int:
         return self._formulas.hint(text)
 
+    def parts(self, prop: Property, deep: bool = False) -> Parts | None:
+        if not isinstance(prop, Btor2Property):
+            return self._formulas.parts(prop, deep)
+        formula, names = prop.shown, {term: name for name, term in self.waveform_terms().items()}
+        return Parts(formula, self.kind, terms=propositions(formula, self.system.terms), names=names)
+
     def labels(self) -> dict[str, int]:
         """The named signals of one bit that read only the state."""
         terms, names = self.system.terms, self.design.names.items()
@@ -85,5 +100,10 @@ class Btor2Model(SystemModel):
 
     @cached_property
     def _formulas(self) -> SystemModel:
-        reader: SystemModel = resolve("riata.frontends.btor2.formulas:reader")(self.system, self.design.names)
+        """Formulas may also name the conditions of the file's properties, as in `b0` and `j0.1`."""
+        claims = (prop.shown for prop in self.written)
+        names = {
+            str(a): t for f in claims for a, t in zip(f.atoms, atom_terms(f), strict=True)
+        } | self.design.names
+        reader: SystemModel = resolve("riata.frontends.btor2.formulas:reader")(self.system, names)
         return reader

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from riata.errors import InputError
@@ -12,6 +11,7 @@ from riata.frontends.fsp.declarations import Declarations, refusing_depth
 from riata.frontends.fsp.formulas import declared_assertions, given_assertion
 from riata.frontends.fsp.parser import parse
 from riata.frontends.fsp.properties import declared_progress
+from riata.frontends.fsp.spelling import spelt
 from riata.models.model import Property
 from riata.models.networks.fluents import Fluent
 from riata.models.networks.lts import Lts
@@ -21,9 +21,6 @@ from riata.models.networks.properties import DEADLOCK, DEFAULT_PROGRESS, SAFETY,
 from riata.models.notices import listing, nearest
 from riata.options import Options
 from riata.runtime.deadline import Deadline
-
-_NUMBER = re.compile(r"-?\d+")
-_INDEX = re.compile(r"(?:\A|\.)(-?\d+)(?=\.|\Z)")
 
 
 class FspModel(NetworkModel):
@@ -63,13 +60,7 @@ class FspModel(NetworkModel):
             return given_assertion(written, text, self._declarations, self.fluents)
 
     def formula_names(self) -> Iterable[str]:
-        """Inside Riata an index follows a dot, which FSP allows only before an action's word."""
-        for fluent in self.fluents:
-            name, *indices = fluent.split(".")
-            yield name + "".join(
-                f"[{index}]" if _NUMBER.fullmatch(index) else f"['{index}]" for index in indices
-            )
-        yield from (_INDEX.sub(r"[\1]", action) for action in self._composite.alphabet)
+        return map(spelt, [*self.fluents, *self._composite.alphabet])
 
     def warnings(self, prop: Property) -> Sequence[str]:
         alphabet = self._composite.alphabet

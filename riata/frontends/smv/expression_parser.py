@@ -17,9 +17,9 @@ from riata.limits import OPERATOR_BOUND
 
 _LEVELS = ["->", "<->", "?", "| xor xnor", "&", "U V S T W R M", "= != < > <= >=", "in", "union", ".."]
 _LEVELS += ["<< >>", "+ -", "* / mod", "::"]
-_POWER = {sign: power for power, level in enumerate(_LEVELS, 1) for sign in level.split()}
-_TIGHTEST = len(_LEVELS) + 1
-ARITHMETIC = _POWER["<<"]
+POWER = {sign: power for power, level in enumerate(_LEVELS, 1) for sign in level.split()}
+TIGHTEST = len(_LEVELS) + 1
+ARITHMETIC = POWER["<<"]
 _TEMPORAL_PREFIXES = LTL_PREFIXES | CTL_PREFIXES
 _WITH_INTERVALS = frozenset("FGHOUVSTR")
 _WORD = re.compile(r"0([us]?)([bodh])(\d{0,9})_(\w+)")
@@ -48,7 +48,7 @@ class ExpressionParser:
         """A name with any fields and indices, such as `a.b[2]`."""
         if self.tokens.kind != "self" and self.tokens.kind != "name":
             raise self.tokens.unexpected("a name")
-        return self.parse(_TIGHTEST)
+        return self.parse(TIGHTEST)
 
     def name(self) -> Node:
         start = self.tokens.start
@@ -82,7 +82,7 @@ class ExpressionParser:
             left = self._leaf() or (yield self._operand())
         if tokens.kind in (".", "["):
             left = yield self._selections(left, start)
-        while _POWER.get(tokens.kind, -1) >= power and (until or tokens.kind not in self.quantified_infixes):
+        while POWER.get(tokens.kind, -1) >= power and (until or tokens.kind not in self.quantified_infixes):
             at, op = tokens.start, tokens.take()
             bounds = self._steps(op) if op in LTL_OPERATORS else None
             middle = []
@@ -90,7 +90,7 @@ class ExpressionParser:
                 middle.append((yield self._expression(0)))
                 tokens.expect(":")
             right = self._closed_leaf() or (
-                yield self._expression(_POWER[op] + (op not in ("->", "?")), until)
+                yield self._expression(POWER[op] + (op not in ("->", "?")), until)
             )
             left = tokens.node(op, start, left, *middle, right, at=at, value=bounds)
             if op == ".." and not all(map(_is_integer, left.args)):
@@ -128,12 +128,12 @@ class ExpressionParser:
             return inner
         if kind in ("!", "-", "+"):
             tokens.take()
-            operand = yield self._expression(_TIGHTEST)
+            operand = yield self._expression(TIGHTEST)
             return operand if kind == "+" else tokens.node("!" if kind == "!" else "neg", start, operand)
         if kind in _TEMPORAL_PREFIXES:
             tokens.take()
             bounds = self._ctl_bounds() if "B" in kind else self._steps(kind)
-            return tokens.node(kind, start, (yield self._expression(_POWER["="])), value=bounds)
+            return tokens.node(kind, start, (yield self._expression(POWER["="])), value=bounds)
         if kind in ("A", "E"):
             return (yield self._quantified_until())
         if kind == "case":

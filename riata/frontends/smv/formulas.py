@@ -55,11 +55,11 @@ def formula_of(elaborator: Elaborator, scope: Instance, parts: list[Node], tempo
             copies[part] = builder.constant(term == TRUE) if term in (FALSE, TRUE) else builder.atom(atom)
     for part in reversed(parts):
         if part in temporal:
-            copies[part] = _operator(builder, part, [copies[operand] for operand in part.args])
+            copies[part] = add_operator(builder, part, [copies[operand] for operand in part.args])
     return builder.build(copies[parts[0]])
 
 
-def _operator(builder: FormulaBuilder, part: Node, operands: list[int]) -> int:
+def add_operator(builder: FormulaBuilder, part: Node, operands: list[int]) -> int:
     is_ctl = part.op in CTL_OPERATORS
     op, quantifier = (OPS[part.op[-1]], OPS[part.op[0]]) if is_ctl else (OPS[part.op], None)
     if part.value:

@@ -22,14 +22,18 @@ _OPERAND_ENDS |= {")", "]", "}"}
 _COUNT = re.compile(COUNT, re.ASCII)
 
 
-def parse_formula(source: Source, taken: Set[str]) -> Node:
-    """A whole text as one expression. `taken` has those of W, R and M that the model uses as names."""
+def parse_formula(source: Source, taken: Set[str]) -> tuple[Node, Node | None]:
+    """A whole text as one expression, and the instance after any `IN`.
+
+    `taken` has those of W, R and M that the model uses as names.
+    """
     tokens = _Tokens(source, taken)
-    formula = _Parser(tokens).parse()
+    parser = _Parser(tokens)
+    formula, context = parser.parse(), parser.reference() if tokens.accept("IN") else None
     tokens.accept(";")
     if tokens.kind != END:
         raise tokens.unexpected("an operator")
-    return formula
+    return formula, context
 
 
 class _Tokens(Tokens):

@@ -9,11 +9,16 @@ from riata import limits
 from riata.errors import InputError
 from riata.frontends.smv.elaboration import Elaborator
 from riata.frontends.smv.given_formulas import IN_OTHER_WORDS, parse_formula
-from riata.frontends.smv.specifications import condition, specification
-from riata.frontends.smv.syntax import Node, Source
+from riata.frontends.smv.hierarchy import Instance
+from riata.frontends.smv.parts import parts_of
+from riata.frontends.smv.psl import parse_psl
+from riata.frontends.smv.specifications import condition, scope_of, specification
+from riata.frontends.smv.syntax import SPECIFICATIONS, Node, Source
 from riata.frontends.smv.validation import require_defined
+from riata.logic.parts import Parts
 from riata.logic.polarity import quantifiers
 from riata.models.model import Property
+from riata.models.notices import cut_short
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.system.terms import INPUT, NEXT
@@ -40,8 +45,8 @@ class SmvModel(SystemModel):
     def parse_property(self, text: str, options: Options) -> Property:
         limits.require_at_most(len(text), limits.FORMULA_CHARACTERS, "characters", "formula")
         with self._lock:
-            node, main = self._parse(text, "formula"), self._elaborator.hierarchy.main
-            parsed, obligations = specification(self._elaborator, node, main, options.logic.upper(), text)
+            node, scope = self._parse(text, "formula")
+            parsed, obligations = specification(self._elaborator, node, scope, options.logic.upper(), text)
             require_defined(self._elaborator, obligations)
             self._require_usable_hints(parsed, options)
         return parsed
@@ -56,11 +61,16 @@ class SmvModel(SystemModel):
     def hint(self, text: str) -> int:
         with self._lock:
             if text not in self._hints:
-                node = self._parse(text, "hint")
-                term = condition(self._elaborator, node, self._elaborator.hierarchy.main, "a hint")
+                term = condition(self._elaborator, *self._parse(text, "hint"), "a hint")
                 require_defined(self._elaborator, [term])
                 self._hints[text] = term
         return self._hints[text]
+
+    def parts(self, prop: Property, deep: bool = False) -> Parts | None:
+        if prop.formula is None:
+            return None
+        with self._lock:
+            return parts_of(self._elaborator, *self._syntax(prop), self.taken_words(), deep)
 
     def labels(self) -> dict[str, int]:
         """The Boolean DEFINEs that read only the state."""
@@ -91,9 +101,22 @@ class SmvModel(SystemModel):
         names = hierarchy.declared, hierarchy.constants, hierarchy.prefixes
         return {word for word in IN_OTHER_WORDS if any(word in each for each in names)}
 
-    def _parse(self, text: str, name: str) -> Node:
+    def _parse(self, text: str, name: str) -> tuple[Node, Instance]:
         self._elaborator.reset()
-        return parse_formula(Source(text, name, self.unreserved), self.taken_words())
+        node, context = parse_formula(Source(text, name, self.unreserved), self.taken_words())
+        return node, scope_of(self._elaborator, context, self._elaborator.hierarchy.main)
+
+    def _syntax(self, prop: Property) -> tuple[Node, Instance]:
+        """Properties do not keep it, since a batch has millions of them."""
+        elaborator = self._elaborator
+        items = (placed for placed in elaborator.hierarchy.items if placed[0].keyword in SPECIFICATIONS)
+        for written, (item, module) in zip(self._specifications, items, strict=True):
+            if written.formula is prop.formula:
+                scope = scope_of(elaborator, item.context, module)
+                return parse_psl(
+                    elaborator, item.body, scope
+                ) if item.keyword == "PSLSPEC" else item.body, scope
+        return self._parse(prop.text, "formula")
 
     def _require_usable_hints(self, asked: Property, options: Options) -> None:
         for text in options.hint:
@@ -101,7 +124,7 @@ class SmvModel(SystemModel):
         is_global = options.hint_mode == "global" and (options.hint or options.hints == "auto")
         if is_global and asked.formula is not None and len(quantifiers(asked.formula)) > 1:
             raise InputError(
-                f"global hints need a formula in ACTL or ECTL, but {asked.text[:200]} mixes universal and "
-                "existential path quantifiers, so a restricted model bounds it neither way; "
+                f"global hints need a formula in ACTL or ECTL, but {cut_short(asked.text)} mixes universal "
+                "and existential path quantifiers, so a restricted model bounds it neither way; "
                 "use --hint-mode local"
             )

@@ -20,9 +20,8 @@ def psl_specification(
     elaborator: Elaborator, unread: Node, scope: Instance, text: str, name: str | None
 ) -> tuple[SystemProperty, list[int]]:
     """The property, and the terms in it that must have a value everywhere."""
-    tokens = PslTokens(unread.source, unread.start, unread.end)
-    if not (construct := tokens.unchecked_construct()):
-        node = PslParser(tokens, partial(elaborator.integer, scope=scope)).whole()
+    if not (construct := PslTokens(unread.source, unread.start, unread.end).unchecked_construct()):
+        node = parse_psl(elaborator, unread, scope)
         if len(parts := list(islice(logical_parts(node), limits.PSL_LENGTH + 1))) > limits.PSL_LENGTH:
             raise unread.error(limits.PSL_TOO_LONG)
         operators = {part.op for part in parts}
@@ -35,6 +34,11 @@ def psl_specification(
             return specification(elaborator, node, scope, logic, text, name)
     reason = f"Riata checks PSL as far as it is LTL or CTL, and this uses {construct}"
     return SystemProperty(text=text, logic="PSLSPEC", length=0, name=name, why_unchecked=reason), []
+
+
+def parse_psl(elaborator: Elaborator, unread: Node, scope: Instance) -> Node:
+    tokens = PslTokens(unread.source, unread.start, unread.end)
+    return PslParser(tokens, partial(elaborator.integer, scope=scope)).whole()
 
 
 def _has_temporal_choice(parts: list[Node]) -> bool:

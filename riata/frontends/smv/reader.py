@@ -14,7 +14,7 @@ from riata.frontends.smv.lexer import text_of
 from riata.frontends.smv.model import SmvModel
 from riata.frontends.smv.module_parser import parse_modules
 from riata.frontends.smv.psl import psl_specification
-from riata.frontends.smv.specifications import condition, delay, specification
+from riata.frontends.smv.specifications import condition, delay, scope_of, specification
 from riata.frontends.smv.syntax import LOGICS, SPECIFICATIONS, Item, Source
 from riata.frontends.smv.validation import require_defined, require_jointly_defined
 from riata.limits import require_at_most
@@ -37,7 +37,7 @@ def read(text: str, reading: Reading) -> SmvModel:
         if item.keyword in ("init", "next", ":="):
             assignments.add(item, scope)
         elif item.keyword in LOGICS:
-            scope = _scope(elaborator, item, scope)
+            scope = scope_of(elaborator, item.context, scope)
             logic, name = LOGICS[item.keyword], _name(item, scope, names)
             written, asked = specification(elaborator, item.body, scope, logic, _text(item, scope), name)
             specifications.append(written)
@@ -75,15 +75,6 @@ def _name(item: Item, scope: Instance, names: set[str]) -> str | None:
     return name
 
 
-def _scope(elaborator: Elaborator, item: Item, scope: Instance) -> Instance:
-    if item.context is None:
-        return scope
-    path = elaborator.path(item.context, scope)
-    if path not in elaborator.hierarchy.instances:
-        raise item.context.error(f"{text_of(item.context)} is not a module instance")
-    return elaborator.hierarchy.instances[path]
-
-
 def _text(item: Item, scope: Instance) -> str:
     return text_of(item.body) + (f" IN {scope.path}" if scope.path else "")
 
@@ -93,7 +84,7 @@ def _psl_or_delay(elaborator: Elaborator, item: Item, scope: Instance, names: se
     read = psl_specification if item.keyword == "PSLSPEC" else delay
     name = None
     try:
-        scope = _scope(elaborator, item, scope)
+        scope = scope_of(elaborator, item.context, scope)
         name = _name(item, scope, names)
         written, obligations = read(elaborator, item.body, scope, _text(item, scope), name)
         require_defined(elaborator, obligations)

@@ -31,6 +31,16 @@ def condition(elaborator: Elaborator, node: Node, scope: Instance, where: str) -
     return term
 
 
+def scope_of(elaborator: Elaborator, context: Node | None, scope: Instance) -> Instance:
+    """The instance in which a specification is read. `context` is what follows its `IN`."""
+    if context is None:
+        return scope
+    path = elaborator.path(context, scope)
+    if path not in elaborator.hierarchy.instances:
+        raise context.error(f"{text_of(context)} is not a module instance")
+    return elaborator.hierarchy.instances[path]
+
+
 def specification(
     elaborator: Elaborator, node: Node, scope: Instance, logic: str, text: str, name: str | None = None
 ) -> tuple[SystemProperty, list[int]]:
