@@ -62,7 +62,7 @@ def serve() -> None:
         try:
             url = server.stdout.readline().split()[3]
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in ("", "health", "openapi.json", "docs", "page/swagger/js/swagger-ui-bundle.js"):
+            for path in ("", "health", "openapi.json", "docs", "compare", "page/report.css"):
                 assert opener.open(url + path, timeout=60).status == 200
         finally:
             server.terminate()

@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 from riata.errors import InternalError, LimitReached, RiataError
 from riata.server import api_routes, context, page_routes
 from riata.server.pool import Abandoned, Overloaded, Pool
-from riata.server.refusals import error_body
+from riata.server.refusals import OTHER_SITE, error_body, too_large
 from riata.server.settings import Settings
 
 _HEADERS = {
@@ -38,14 +38,10 @@ def create_app(settings: Settings, pool: Pool) -> Flask:
     return app
 
 
-def too_large(settings: Settings) -> str:
-    return f"the request is larger than the limit of {settings.max_body:,} bytes"
-
-
 def _refuse_other_sites() -> None:
     """Any page that the user visits can post to loopback, and so keep the workers busy."""
     if request.method == "POST" and request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
-        abort(403, "a page of another site may not send queries")
+        abort(403, OTHER_SITE)
 
 
 def _add_headers(response: Response) -> Response:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from importlib.resources import files
+import json
 from typing import Any
 
 from flask import (
@@ -19,7 +19,7 @@ from markupsafe import Markup
 from riata.errors import LimitReached
 from riata.learners import report_html
 from riata.registry import ENGINE_NAMES
-from riata.server import context, queries
+from riata.server import context, openapi, queries
 from riata.server.example_menu import examples
 from riata.server.service import unanswered
 
@@ -48,12 +48,7 @@ def comparison_page() -> str:
 
 @routes.get("/docs")
 def api_page() -> str:
-    return render_template("docs.html")
-
-
-@routes.get("/page/swagger/<path:name>")
-def swagger_asset(name: str) -> Response:
-    return send_from_directory(str(files("flask_openapi3_swagger") / "templates" / "swagger"), name)
+    return render_template("docs.html", description=json.dumps(openapi.description(context.settings())))
 
 
 @routes.get("/page/report.css")

@@ -20,6 +20,7 @@ _PATIENCE_SECONDS = 0.25
 _WORTH_STOPPING_SECONDS = 2.0
 """An abandoned job is left this long to end by itself, as a new worker costs about as much."""
 _FAILED_STARTS = 3
+QUEUE_FULL = "the queue is full; try again shortly"
 _STOPPING = "the service is stopping"
 _log = logging.getLogger(__name__)
 
@@ -78,7 +79,7 @@ class Pool:
         """A place for one request, which may then run its jobs one after another."""
         with self._lock:
             if self._admitted >= self._size + self._queue_length:
-                raise Overloaded("the queue is full; try again shortly")
+                raise Overloaded(QUEUE_FULL)
             self._admitted += 1
         try:
             yield

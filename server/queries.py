@@ -104,7 +104,10 @@ class Identified(Struct):
 class Batch(Defaults, kw_only=True):
     """Problems, and the choices for those that make none of their own."""
 
-    problems: list[Raw]
+    problems: Annotated[
+        list[Raw],
+        _described("Each as for `/api/check`. The body may also be this list alone, or JSON Lines."),
+    ]
 
 
 class Selection(Problem, kw_only=True):
@@ -171,8 +174,8 @@ class Requirements(Question, kw_only=True):
 class Pair(Question, kw_only=True):
     """Two LTL formulas to compare."""
 
-    a: str
-    b: str
+    a: Annotated[str, _described("An LTL formula.")]
+    b: Annotated[str, _described("Another.")]
 
     def options(self, settings: Settings) -> Options:
         for name, text in (("A", self.a), ("B", self.b)):

@@ -8,7 +8,9 @@ from typing import Any
 from msgspec import ValidationError, inspect
 
 from riata.errors import InputError, UnavailableError
+from riata.server.settings import Settings
 
+OTHER_SITE = "a page of another site may not send queries"
 _KEY_AT_FAULT = re.compile(r"- at `\$\.(\w+)[^`]*`$|missing required field `(\w+)`$")
 _WORDS: dict[type, str] = {inspect.StrType: "text", inspect.BoolType: "true or false"}
 
@@ -22,7 +24,7 @@ class WrongValue(InputError):
         if found := _KEY_AT_FAULT.search(str(error)):
             self.option = found[1] or found[2]
             types = {field.name: field.type for field in getattr(inspect.type_info(kind), "fields", ())}
-            self.plain = f"expected {_described(types[self.option])}" if found[1] else "this is missing"
+            self.plain = f"expected {_described(types[self.option])}" if found[1] else "this key is missing"
 
 
 def _described(kind: inspect.Type) -> str:
@@ -33,6 +35,8 @@ def _described(kind: inspect.Type) -> str:
             return " or ".join(_described(one) for one in kind.types if not isinstance(one, inspect.NoneType))
         case inspect.LiteralType():
             return " or ".join(map(str, kind.values))
+        case inspect.ListType(item_type=inspect.RawType()):
+            return "a list"
         case inspect.ListType():
             entries = f"at most {kind.max_length:,} entries" if kind.max_length else "entries"
             return f"a list of {entries}, each {_described(kind.item_type)}"
@@ -41,6 +45,10 @@ def _described(kind: inspect.Type) -> str:
             name = "a whole number" if isinstance(kind, inspect.IntType) else "a number"
             return " ".join([name, *(f"{word} {at:,}" for word, at in bounds.items() if at is not None)])
     return _WORDS.get(type(kind), "a JSON value")
+
+
+def too_large(settings: Settings) -> str:
+    return f"the request is larger than the limit of {settings.max_body:,} bytes"
 
 
 def error_body(error: Exception) -> dict[str, Any]:

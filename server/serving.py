@@ -20,8 +20,9 @@ from waitress.task import ErrorTask
 
 from riata.errors import InputError
 from riata.runtime.worker import Job
-from riata.server.app import create_app, too_large
+from riata.server.app import create_app
 from riata.server.pool import Pool
+from riata.server.refusals import too_large
 from riata.server.settings import CORES, Settings
 
 _SPARE_THREADS = 8

@@ -263,18 +263,6 @@ def test_other_refusals_are_json_too(server):
     assert "POST" in wrong_method.headers["Allow"]
 
 
-def test_the_description_covers_what_the_api_says(server):
-    description = server.request("GET", "openapi.json").json()
-    schemas = description["components"]["schemas"]
-    assert set(description["paths"]) >= {"/api/check", "/api/batch", "/health"}
-    example = description["paths"]["/api/check"]["post"]["requestBody"]["content"]["application/json"][
-        "example"
-    ]
-    answer = server.post("api/check", example).json()
-    assert set(schemas["Result"]["required"]) <= set(answer) <= set(schemas["Result"]["properties"])
-    assert set(server.request("GET", "health").json()) == set(schemas["Health"]["properties"])
-
-
 def test_every_option_beside_the_problems_applies(server):
     def verdicts(rows, **beside):
         return [

@@ -129,14 +129,9 @@ def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(workbench, page, 
     assert page.locator(".variables dt").all_inner_texts() == ["<b>go", "done"]
 
 
-def test_the_comparison_and_the_description_of_the_api(workbench, page, expect):
+def test_the_comparison(workbench, page, expect):
     page.select_option("#examples", "digits-25")
     page.get_by_role("link", name="Compare").click()
     expect(page.locator("#summary")).to_contain_text("agreed with the exact engine")
     columns = page.locator(".columns").first.locator(".verdict").all_inner_texts()
     assert ["Proved" in columns[0], "Prediction only" in columns[1]] == [True, True]
-
-    page.get_by_role("link", name="API").click()
-    for words in ["/health", "Try it out", "Execute"]:
-        page.get_by_text(words, exact=True).click()
-    expect(page.locator(".live-responses-table")).to_contain_text('"workers": 2')
