@@ -19,7 +19,6 @@ from riata.errors import InputError
 from riata.options import CHOICES, Options
 from riata.registry import ENGINES_WITHOUT_MODEL
 from riata.server.refusals import WrongValue
-from riata.server.refusals import error_body as error_body
 from riata.server.settings import Settings
 
 T = TypeVar("T")
@@ -92,7 +91,7 @@ class Problem(Defaults, kw_only=True):
         return super().options(settings)
 
     def at(self, index: int) -> Selection:
-        return Selection(**msgspec.structs.asdict(self) | {"index": index})
+        return Selection(**msgspec.structs.asdict(self), index=index)
 
 
 class Identified(Struct):

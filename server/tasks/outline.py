@@ -14,7 +14,8 @@ from riata.models.model import Model, Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.routing import route
-from riata.server.queries import Draft, error_body
+from riata.server.queries import Draft
+from riata.server.refusals import error_body
 from riata.server.settings import Settings
 from riata.server.tasks.checking import asked
 from riata.server.tasks.loading import load_model

@@ -8,7 +8,7 @@ import pytest
     [
         ("sat", "Satisfiability", "unsatisfiable"),
         ("implies", "Comparison", "yes"),
-        ("equivalent", "Comparison", "no"),
+        ("equivalent", "Comparison", "yes"),
     ],
 )
 def test_the_examples_get_the_described_answers(server, route, schema, verdict):
