@@ -38,8 +38,8 @@ def _described(kind: inspect.Type) -> str:
         case inspect.ListType(item_type=inspect.RawType()):
             return "a list"
         case inspect.ListType():
-            entries = f"at most {kind.max_length:,} entries" if kind.max_length else "entries"
-            return f"a list of {entries}, each {_described(kind.item_type)}"
+            most = f", with at most {kind.max_length:,} entries" if kind.max_length else ""
+            return f"a list (of {_described(kind.item_type)}{most})"
         case inspect.IntType() | inspect.FloatType():
             bounds = {"above": kind.gt, "from": kind.ge, "to": kind.le, "and below": kind.lt}
             name = "a whole number" if isinstance(kind, inspect.IntType) else "a number"

@@ -9,7 +9,7 @@ FLAG_OR_COMMAND = re.compile(r"(?<![\w-])--[a-z]|\briata [a-z]|\bpip install| -[
 NOT_FROM_THE_PAGE = (
     "riata/cli/",
     "riata/batch/",
-    "riata/frontends/losses.py",  # converting
+    "riata/frontends/losses.py: fair choice is left out",
     "riata/portfolio/model_as_circuit.py: many tools refuse",
     "riata/markov.py: ; `riata check` tells",  # the end of a message that the table cuts off
     "riata/requirements/reading.py: there is no such file",
