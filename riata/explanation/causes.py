@@ -92,7 +92,7 @@ class Causes:
         last = chain[-1]
         there = list(takewhile(lambda c: (c.position, c.span) == (last.position, last.span), reversed(chain)))
         besides = [cause.beside for cause in there if cause.beside and last.span == 1]
-        facts = [*((cause.node, cause.value) for cause in there), *besides]
+        facts = self._implied([*((cause.node, cause.value) for cause in there), *besides])
         said, true = {phrases[node] for node, _ in facts}, {phrases[node] for node, value in facts if value}
         found = settling([last.node, *dict(besides)], self.future(last.position)[: last.span].tolist())
         values = [
@@ -102,6 +102,18 @@ class Causes:
         ]
         more = len(values) - _MOST_VALUES
         return [*values[:_MOST_VALUES], f"{more:,} more values matter"] if more > 1 else values
+
+    def _implied(self, facts: list[tuple[int, bool]]) -> set[tuple[int, bool]]:
+        """With what a reader sees in them at once: that `a & !b` is true gives the values of both."""
+        pending, found = list(facts), set(facts)
+        while pending:
+            number, value = pending.pop()
+            node = self._nodes[number]
+            if node.op in (Op.NOT, Op.AND if value else Op.OR):
+                fresh = {(operand, value != (node.op is Op.NOT)) for operand in node.operands} - found
+                found |= fresh
+                pending += fresh
+        return found
 
     def _ending(self, cause: Cause, phrases: Phrases) -> str:
         """Why the chain goes no further."""

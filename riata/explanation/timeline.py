@@ -68,6 +68,7 @@ def described(causes: Causes, loop: int | None, settling: Settling | None, start
     phrases = Phrases(parts)
     trees = [parts.formula.root, *(parts.bodies[cause.node] for cause in chain if cause.node in parts.bodies)]
     whole = sum(phrases.lengths[tree] for tree in trees) <= room
+    holds, length = chain[0].value, len(chain)
     chain = chain if whole else chain[-((room - 1) // 2) :]
     outline, row_of_cause = _outline(parts, chain, whole)
     rows = [
@@ -85,7 +86,9 @@ def described(causes: Causes, loop: int | None, settling: Settling | None, start
             chain, row_of_cause, causes.sentences(chain, phrases, settling), strict=True
         )
     ]
-    return {"rows": rows, "causes": links, "whole": whole, "loop": loop}
+    if len(chain) < length:
+        links[0]["text"] = f"… {links[0]['text']}"
+    return {"rows": rows, "causes": links, "holds": holds, "whole": whole, "loop": loop}
 
 
 def with_turns(run: Counterexample, loop: int | None) -> Counterexample:

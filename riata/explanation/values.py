@@ -53,6 +53,8 @@ class SystemRun:
         on_moves = Interpreter(terms, variables, roots)
         for step in steps:
             in_force().check()
+            if self._loop is not None and step > self._loop:  # a timeline may write out further turns
+                step = self._loop + (step - self._loop) % (len(states) - self._loop)
             if (following := step + 1 if step + 1 < len(states) else self._loop) is not None:
                 yield on_moves.evaluate(states[step], states[following])
             else:

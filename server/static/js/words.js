@@ -18,9 +18,9 @@ export function confidence(chance) {
   return chance < 0.001 ? "under 0.1%" : `${(100 * chance).toFixed(1)}%`;
 }
 
-/** Text in which the stretches between backticks are code. */
+/** Text in which the stretches between backticks are code. As in Markdown, more of them enclose one. */
 export const withCode = (text) =>
-  text.split("`").map((part, index) => (index % 2 ? h("code", null, part) : part));
+  text.split(/(`+)(.*?[^`])\1(?!`)/s).map((part, index) => [part, null, h("code", null, part)][index % 3]);
 
 export const valueText = (value) =>
   typeof value === "boolean" ? String(value).toUpperCase() : String(value);
