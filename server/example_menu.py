@@ -1,4 +1,4 @@
-"""The examples that the page offers. `examples/menu.json` lists them, each with its model's file."""
+"""The examples that the pages offer. `examples/menu.json` lists the models, each with its file."""
 
 from __future__ import annotations
 
@@ -8,12 +8,37 @@ from pathlib import Path
 from typing import Any
 
 _FOLDER = Path(__file__).with_name("examples")
+Menu = dict[str, dict[str, Any]]
 
 
 @functools.cache
-def examples() -> dict[str, dict[str, Any]]:
-    menu: dict[str, dict[str, Any]] = json.loads((_FOLDER / "menu.json").read_text(encoding="utf-8"))
+def examples() -> Menu:
+    menu: Menu = json.loads(_read("menu.json"))
     for entry in menu.values():
-        text = (_FOLDER / entry.pop("file")).read_text(encoding="utf-8")
-        entry["model"] = {"format": entry.pop("format"), "text": text}
+        entry["model"] = {"format": entry.pop("format"), "text": _read(entry.pop("file"))}
     return menu
+
+
+def model_examples() -> Menu:
+    """For the page: each has a group, a title, and the values of a query."""
+    return {
+        name: {
+            "group": entry["group"],
+            "title": entry["title"],
+            "values": {
+                "model": entry["model"]["text"],
+                "formulas": "\n".join(entry["formulas"]),
+                "logic": entry.get("logic", "ltl"),
+            },
+        }
+        for name, entry in examples().items()
+    }
+
+
+def requirement_examples() -> Menu:
+    menu: Menu = json.loads(_read("requirements.json"))
+    return menu
+
+
+def _read(name: str) -> str:
+    return (_FOLDER / name).read_text(encoding="utf-8")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+from collections.abc import Sequence
 from typing import Any
 
 from flask import (
@@ -18,9 +19,9 @@ from markupsafe import Markup
 
 from riata.errors import LimitReached
 from riata.learners import report_html
-from riata.registry import ENGINE_NAMES
+from riata.registry import ENGINE_NAMES, ENGINES_WITHOUT_MODEL
 from riata.server import context, openapi, queries
-from riata.server.example_menu import examples
+from riata.server.example_menu import Menu, model_examples, requirement_examples
 from riata.server.service import unanswered
 
 routes = Blueprint("page", __name__)
@@ -38,12 +39,17 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
 
 @routes.get("/")
 def check_page() -> str:
-    return _page("check.html")
+    return _page("check.html", model_examples(), sorted(ENGINE_NAMES, key=lambda name: name != "auto"))
+
+
+@routes.get("/requirements")
+def requirements_page() -> str:
+    return _page("requirements.html", requirement_examples(), ENGINES_WITHOUT_MODEL)
 
 
 @routes.get("/compare")
 def comparison_page() -> str:
-    return _page("compare.html")
+    return _page("compare.html", model_examples())
 
 
 @routes.get("/docs")
@@ -62,11 +68,6 @@ def learners_report() -> Markup:
     if not report_html.SHIPPED_FIGURES.is_file():
         return Markup("<p>This installation has no report on its learners.</p>")
     return Markup(report_html.shipped_content(level=3))
-
-
-@routes.get("/page/examples")
-def example_menu() -> Response:
-    return jsonify(examples())
 
 
 @routes.post("/page/explain")
@@ -94,5 +95,14 @@ def run_task(name: str) -> Response:
         return jsonify(session.ask(task, query))
 
 
-def _page(template: str) -> str:
-    return render_template(template, settings=context.settings(), engines=ENGINE_NAMES)
+@routes.post("/page/outline/<any(requirements, pair):kind>")
+def outline_formulas(kind: str) -> Response:
+    query = queries.read(request.get_data(), queries.Pair if kind == "pair" else queries.Requirements)
+    with context.session() as session:
+        return jsonify(session.ask_without_model("outline", query))
+
+
+def _page(template: str, examples: Menu, engines: Sequence[str] = ()) -> str:
+    return render_template(
+        template, settings=context.settings(), examples=json.dumps(examples), engines=engines
+    )

@@ -42,12 +42,16 @@ class Session:
         job = Job(f"riata.server.tasks.{task}", (query, options, self.settings))
         return self._run(job, options.timeout, len(query.model) / _BYTES_READ_PER_SECOND)
 
+    def ask_without_model(self, task: str, query: Question) -> Json:
+        """Call the function `task` of `riata.server.tasks.requirements` in a worker."""
+        options = query.options(self.settings)
+        job = Job(f"riata.server.tasks.requirements:{task}", (query, options))
+        return dict(self._run(job, options.timeout))
+
     def answer(self, question: str, query: Question) -> Json:
         """`sat`, `implies` or `equivalent`. A limit makes it unknown."""
-        options = query.options(self.settings)
-        job = Job(f"riata.server.tasks.requirements:{question}", (query, options))
         try:
-            return dict(self._run(job, options.timeout))
+            return self.ask_without_model(question, query)
         except LimitReached as limit:
             kind = Satisfiability if question == "sat" else Comparison
             return kind(verdict=UNKNOWN, engine=query.engine, reason=str(limit)).to_dict()

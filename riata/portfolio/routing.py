@@ -58,9 +58,11 @@ def solve(method: Method, prop: Property, options: Options, deadline: Deadline) 
         return replace(exact, engine=exact.engine or "exact"), "exact"
     if exact.holds is not None:
         return replace(exact, prediction=guess.prediction), route(prop, options)
-    return replace(guess, reason=exact.reason, warnings=(*exact.warnings, *guess.warnings)), route(
-        prop, options
-    )
+    way, reason = route(prop, options), exact.reason
+    if way == "approximate" and any(done.method == "exact" and done.timed_out for done in execution.attempts):
+        # That limit is not the one that the user set.
+        reason = f"above length {options.exact_length} the exact engine has only a brief try, which ran out"
+    return replace(guess, reason=reason, warnings=(*exact.warnings, *guess.warnings)), way
 
 
 def _guess(attempts: Sequence[Attempt]) -> Outcome | None:

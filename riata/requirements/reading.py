@@ -43,6 +43,8 @@ class Requirement:
     """What messages call it."""
     text: str
     formula: Formula
+    line: int | None = None
+    """In a file with a requirement on each line."""
 
 
 @dataclass(frozen=True)
@@ -182,7 +184,7 @@ def _requirement(entry: _Entry, vocabulary: Vocabulary) -> Requirement:
     except InputError as error:
         shown = entry.written.split("\n")[(error.line or 1) - 1]
         raise InputError(error.message, entry.source, entry.line or error.line, error.column, shown) from None
-    return Requirement(entry.name, entry.label, entry.text.strip(_BLANKS), formula)
+    return Requirement(entry.name, entry.label, entry.text.strip(_BLANKS), formula, entry.line)
 
 
 def _case_warnings(requirements: list[Requirement]) -> Iterator[str]:

@@ -67,8 +67,7 @@ def _reading(model: Model | None, text: str, options: Options, settings: Setting
         prop = _without_model(text, options) if model is None else model.parse_property(text, options)
     except (InputError, LimitReached) as error:
         return error_body(error)
-    return {
-        "length": prop.length,
+    return asked(prop) | {
         "route": route(prop, options),
         "bracketed": view_of("kripke" if model is None else model.kind).bracketed(model, prop),
         "warnings": [] if model is None else list(model.warnings(prop)),

@@ -55,6 +55,7 @@ def test_a_killed_worker_costs_one_row_of_a_batch(server, eventually):
         return server.request("GET", "health").json()
 
     eventually(lambda: health()["ready"] == 2)
+    replaced = health()["replaced"]
     workers = [
         child
         for child in psutil.Process(server.process.pid).children()
@@ -74,7 +75,7 @@ def test_a_killed_worker_costs_one_row_of_a_batch(server, eventually):
         True,
         "holds",
     )
-    eventually(lambda: (health()["ready"], health()["replaced"]) == (2, 1))
+    eventually(lambda: (health()["ready"], health()["replaced"]) == (2, replaced + 1))
 
 
 @pytest.mark.parametrize(

@@ -1,135 +1,75 @@
-// What both pages do with the form: start it, run its query property by property, stop, link and download.
-import { byId, fill, h, save } from "./dom.js";
-import { toJson } from "./json.js";
-import { faultView } from "./faults.js";
-import { form, formulaLines, fragment, keepInAddress, problem, restoreFromAddress } from "./query/query.js";
-import { showReadings } from "./query/readings.js";
-import { latestOnly, post, watchHealth } from "./service.js";
-import { offerExamples, offerUpload } from "./query/sources.js";
+// What every page with a query does: hold it, keep it, link to it, and run or stop it.
+import { byId } from "./dom.js";
+import { refuse, say } from "./notices.js";
+import { followAddress, keepInAddress } from "./query/address.js";
+import { bindControls, firstFaultyControl, form } from "./query/controls.js";
+import { keepDrafts } from "./query/drafts.js";
+import { offerExamples, offerFiles, offerUndo } from "./query/sources.js";
+import { Store } from "./query/store.js";
+import { watchHealth } from "./service.js";
 import { offerThemes } from "./theme.js";
-import { count } from "./words.js";
 
-/**
- * `page.answer(item, slot, signal, changed)` fills the slot for one property, and calls `changed(results)`
- * with what it has. `page.summary(results)` words them all, and `page.invitation` stands there before.
- */
-export async function startWorkbench(page) {
-  let results = [];
-  let askedFor = null;
-  const summarise = () =>
-    (byId("summary").textContent = page.summary(results.flat()) || "Nothing was checked");
+export const examples = JSON.parse(form.dataset.examples);
 
-  const run = latestOnly(async (signal) => {
-    askedFor = fragment();
-    keepInAddress();
-    results = [];
-    byId("stale").hidden = true;
-    setBusy(true);
-    const { items = [], fault } = await properties(signal);
-    const slots = items.map(({ title }) => h("article", { class: "panel waiting" }, h("code", null, title)));
-    fill(byId("results"), fault ? h("article", { class: "panel" }, fault) : slots);
-    for (const [index, item] of items.entries()) {
-      byId("summary").textContent =
-        `Checking ${index + 1} of ${count(items.length, "property", "properties")}…`;
-      await page.answer(item, slots[index], signal, (found) => {
-        results[index] = found;
-        if (byId("stop").hidden) summarise();
-      });
-      if (index === 0) scrollToResults();
-    }
-    finish();
-    if (fault) scrollToResults();
-  });
+/** The page's store, with the draft that was kept under this name, or else the first example. */
+export function openStore(name, defaults) {
+  const store = new Store(defaults);
+  const loadFirstExample = offerExamples(store, examples);
+  if (!keepDrafts(store, name) && !location.hash) loadFirstExample();
+  bindControls(store);
+  return store;
+}
 
-  function finish() {
-    setBusy(false);
-    byId("results")
-      .querySelectorAll(".waiting")
-      .forEach((slot) => slot.remove());
-    byId("download").disabled = !results.flat().length;
-    summarise();
-  }
-
+/** `run()` and `stop()` are the buttons' work. `open` is as for `offerFiles`. */
+export function startWorkbench(store, { run, stop, open }) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     run();
   });
-  form.addEventListener("keydown", (event) => {
+  addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     run();
   });
-  form.addEventListener("input", () => {
-    byId("stale").hidden = askedFor === null || askedFor === fragment();
-    byId("notice").textContent = "";
+  form.querySelector("[type=submit]").disabled = false;
+  byId("stop").addEventListener("click", stop);
+  byId("copy-link").addEventListener("click", () => copyLink(store));
+  store.watch(() => {
+    say("");
+    refuse();
   });
-  byId("stop").addEventListener("click", () => {
-    run.abort();
-    finish();
-    byId("summary").prepend("Stopped. ");
-  });
-  byId("download").addEventListener("click", () => save("riata-results.json", toJson({ results: results.flat() }, 2)));
-  byId("copy-link").addEventListener("click", copyLink);
-  for (const link of document.querySelectorAll("[data-keeps-query]")) {
-    link.addEventListener("click", () => (link.hash = keepInAddress() ? location.hash : ""));
-  }
-  addEventListener("hashchange", () => restoreFromAddress() && run());
-
-  byId("summary").textContent = page.invitation;
   offerThemes();
-  offerUpload();
+  offerFiles(open);
+  offerUndo(store);
   watchHealth();
-  showReadings(page.onModel ?? (() => {}));
-  const linked = restoreFromAddress();
-  if (linked) run();
-  const loadFirstExample = await offerExamples();
-  if (!linked && !form.elements.model.value) loadFirstExample();
+  followAddress(store, run);
 }
 
-/** The formulas typed, or else the model's own properties, each with its request; or the fault that prevents them. */
-async function properties(signal) {
-  const [shared, lines] = [problem(), formulaLines()];
-  const answer = await post("page/outline", shared, signal);
-  const { model = answer } = answer;
-  if (model.error) return { fault: faultView(model, form.elements.model) };
-  const typed = lines.map(({ text, line }) => ({
-    title: text,
-    line,
-    model,
-    request: { ...shared, formula: text },
-  }));
-  const own = model.properties.map((asked, index) => ({
-    title: asked.name ?? asked.formula,
-    asked,
-    model,
-    request: { ...shared, index },
-  }));
-  const items = typed.length ? typed : own;
-  return items.length ? { items } : { fault: faultView({ error: "write a formula to check" }) };
+/** Whether the controls allow a run. If so the query goes into the address, and if not the fault gets the focus. */
+export function mayRun(store) {
+  const faulty = firstFaultyControl();
+  refuse();
+  if (faulty) faulty.focus();
+  else keepInAddress(store);
+  return !faulty;
 }
 
-function scrollToResults() {
-  byId("summary").scrollIntoView({ block: matchMedia("(max-width: 900px)").matches ? "start" : "nearest" });
-}
-
-function setBusy(busy) {
+export function showBusy(busy) {
   if (!busy && document.activeElement === byId("stop")) form.querySelector("[type=submit]").focus();
   byId("stop").hidden = !busy;
-  if (!busy) return;
-  byId("download").disabled = true;
-  byId("summary").textContent = "Reading the model…";
-  fill(byId("results"));
 }
 
-async function copyLink() {
-  if (!keepInAddress()) {
-    byId("notice").textContent = "This query is too long for a link.";
-    return;
-  }
+/** On a narrow screen the results are below the form. */
+export function revealResults() {
+  if (matchMedia("(max-width: 900px)").matches) byId("summary").scrollIntoView();
+}
+
+async function copyLink(store) {
+  if (!keepInAddress(store)) return say("This query is too long for a link.", { isFault: true });
   try {
     await navigator.clipboard.writeText(location.href);
-    byId("notice").textContent = "The link is copied. It holds the whole query.";
+    say("The link is copied. It holds the whole query.");
   } catch {
-    byId("notice").textContent = "The link is in the address bar; copy it from there.";
+    say("The link is in the address bar; copy it from there.");
   }
 }

@@ -8,6 +8,11 @@ import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 PATIENCE = 120_000  # The first query of each kind may compile kernels.
+_PASTE = """(editor, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}"""
 
 
 class Workbench:
@@ -19,11 +24,32 @@ class Workbench:
     def open(self, path="", **query):
         """Follow a link that holds the query, and wait for its results. With no query, just visit."""
         self.page.goto(self.url + path + ("#" + urlencode({"v": 1} | query) if query else ""))
-        self.page.wait_for_selector("#download:enabled" if query else "#query")
+        self.page.wait_for_selector("#download:enabled" if query else "#query [type=submit]:enabled")
 
     def type(self, editor, text):
         """Replace an editor's text."""
         self.page.fill(f"#{editor}", text)
+
+    def text(self, editor):
+        """The lines that an editor has in view."""
+        lines = self.page.locator(f"#{editor} .cm-line:not(:has(.cm-placeholder))")
+        return "\n".join(lines.all_text_contents())
+
+    def paste(self, editor, text):
+        """Paste over all of an editor's text."""
+        self.page.press(f"#{editor}", "Control+a")
+        self.page.locator(f"#{editor}").evaluate(_PASTE, text)
+
+    def open_file(self, name, content):
+        self.page.set_input_files("#file", {"name": name, "mimeType": "text/plain", "buffer": content})
+
+    def states(self):
+        """The state of each property in the list."""
+        return self.page.locator("#properties .state")
+
+    def choose(self, number):
+        """Show the card of the property with this place in the list."""
+        self.page.locator("#properties .choose").nth(number).click()
 
     def check(self, example=None):
         if example:

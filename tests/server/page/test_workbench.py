@@ -1,7 +1,6 @@
 """The pages in a real browser."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -12,41 +11,54 @@ def first_example(workbench, page):
     page.wait_for_selector("#preview svg")
 
 
-def test_a_counterexample_by_keyboard_then_as_link_and_download(workbench, page, expect):
-    workbench.check()
-    assert page.locator(".result h2").all_inner_texts() == ["✗Refuted: violated", "✓Proved: holds"]
+def test_a_counterexample_by_keyboard_then_as_a_link(workbench, page, expect):
+    assert workbench.states().all_inner_texts() == ["Not checked"] * 2
+    page.press("#formulas", "Control+Enter")
+    expect(workbench.states()).to_have_text(["Refuted", "Proved"])
     assert page.locator(".result .edge.looping").count() == 2
     assert page.locator(".causes li").last.inner_text() == "because grant is false from step 1 on, for ever"
     assert page.locator("td.failure").count() == 3
+    page.locator(".causes button").first.press("Enter")
     page.get_by_label("Next step").focus()
     for state in ["asking", "waiting", "retrying", "waiting"]:
         page.keyboard.press("ArrowRight")
         assert page.locator(".result .node.current text").first.text_content() == state
-    with page.expect_download() as download:
-        page.click("#download")
-    results = json.loads(Path(download.value.path()).read_text())["results"]
-    assert [result["verdict"] for result in results] == ["violated", "holds"]
+    page.locator("#properties .choose").first.press("ArrowDown")
+    assert page.inner_text(".result h2") == "✓Proved: holds"
 
-    page.fill("#formulas", "G (grant & request -> F é)")
-    expect(page.locator("#stale")).to_be_visible()
+    workbench.type("formulas", "G (grant & request -> F é)")
+    expect(workbench.states()).to_have_text(["Out of date"])
     page.click("#copy-link")
     link = page.url
     page.goto("about:blank")
     page.goto(link)
     expect(page.locator(".result")).to_contain_text("vacuous truth")
-    assert page.input_value("#formulas") == "G (grant & request -> F é)"
+    assert workbench.text("formulas") == "G (grant & request -> F é)"
 
 
-def test_typing_shows_the_reading_or_the_error_and_loses_nothing(workbench, page, expect):
-    page.fill("#formulas", "request | grant U request\nG (request &)")
+def test_typing_shows_the_reading_or_the_error(workbench, page, expect):
+    workbench.type("formulas", "request | grant U request\nG (request &)")
     readings = page.locator("#formula-readings > li")
-    expect(readings.first).to_contain_text("(request | (grant U request))")
-    assert readings.first.locator(".tag").all_inner_texts() == ["length 5", "exact route"]
-    readings.last.get_by_text("line 2, column 13").click()
-    assert page.locator("#formulas").evaluate("editor => editor.value[editor.selectionStart]") == ")"
+    expect(readings.last).to_contain_text("(request | (grant U request))")
+    assert readings.last.locator(".tag").all_inner_texts() == ["1: length 5", "exact engine"]
+    readings.first.get_by_text("line 2, column 13").click()
+    assert page.evaluate("String(getSelection())") == ")"
     workbench.check()
     assert page.inner_text("#summary") == "1 refuted, 1 not read"
-    assert page.input_value("#formulas").endswith("G (request &)")
+
+
+def test_on_a_laptop_the_button_a_refusal_and_its_place_are_in_view(workbench, page, expect):
+    page.set_viewport_size({"width": 1280, "height": 600})
+    lines = ["MODULE main", "VAR", *(f"v{n} : boolean;" for n in range(300)), "ASSIGN init(v0) := typo;"]
+    workbench.paste("model", "\n".join([*lines, *["-- more"] * 300]))
+    for size in ({"width": 1280, "height": 600}, {"width": 360, "height": 640}):
+        page.set_viewport_size(size)
+        page.press("#model", "Control+Home")
+        expect(page.locator("[type=submit]")).to_be_in_viewport(ratio=1)
+        page.keyboard.press("Control+Enter")
+        expect(page.locator("#refusal")).to_be_in_viewport(ratio=1)
+        page.locator("#refusal").get_by_text("line 303").click()
+        expect(page.locator("#model .cm-line", has_text="typo")).to_be_in_viewport()
 
 
 def test_an_uploaded_model_stays_text_and_fits_a_phone(workbench, page, expect):
@@ -54,7 +66,7 @@ def test_an_uploaded_model_stays_text_and_fits_a_phone(workbench, page, expect):
     model = {"states": {name: ["<b>é"]}, "initial": [name], "transitions": []}
     saved = json.dumps(model, ensure_ascii=False, indent=1).replace("\n", "\r\n").encode("utf-8-sig")
     page.set_viewport_size({"width": 360, "height": 700})
-    page.set_input_files("#file", {"name": "MODEL.JSON", "mimeType": "text/plain", "buffer": saved})
+    workbench.open_file("MODEL.JSON", saved)
     expect(page.locator("#notice")).to_have_text("Opened MODEL.JSON.")
     page.fill("#formulas", 'G !"<b>é"')
     workbench.check()
@@ -67,22 +79,23 @@ def test_an_uploaded_model_stays_text_and_fits_a_phone(workbench, page, expect):
     assert page.locator("body").evaluate("body => getComputedStyle(body).color") != light
 
 
-def test_a_prediction_is_worded_as_one_and_can_be_settled(workbench, page, expect):
+def test_a_long_formula_that_is_decided_gets_one_statement(workbench, page, expect):
     workbench.check("digits-500")
-    for card in page.locator(".result").all():
-        assert "approximate route" in card.inner_text()
-        assert "agreed with the exact engine" in card.inner_text()
+    card = page.locator(".result")
+    assert "A learner had guessed first, and was right" in card.inner_text()
+    assert not any(words in page.inner_text("main") for words in ("approximate route", "time limit"))
     assert page.locator(".timeline").first.get_attribute("open") is None
 
-    page.get_by_text("Engine and time limit").click()
+
+def test_a_prediction_is_worded_as_one_and_can_be_settled(workbench, page, expect):
     page.select_option("[name=engine]", "xgboost")
     workbench.check()
-    card = page.locator(".result").first
+    card = page.locator(".result")
     assert "Prediction only" in card.inner_text()
-    assert not {"Proved:", "Refuted:"} & set(card.inner_text().split())
+    assert not {"Proved:", "Refuted:", "Proved", "Refuted"} & set(page.inner_text(".output").split())
     card.get_by_text("Go on with an exact run").click()
-    expect(card).to_contain_text("agreed with the exact engine")
-    expect(page.locator("#summary")).to_contain_text("1 only predicted")
+    expect(card).to_contain_text("Refuted: violated")
+    expect(page.locator("#summary")).to_have_text("1 refuted, 1 only predicted")
 
 
 def test_the_other_kinds_of_model(workbench, page, expect):
@@ -109,29 +122,19 @@ def test_the_other_kinds_of_model(workbench, page, expect):
 def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(workbench, page, expect):
     text = b"MODULE main VAR t : 0..3; ASSIGN init(t) := 0; next(t) := (t + 1) mod 4;\n"
     text += b"COMPUTE MAX [t = 1, t = 0] PSLSPEC forall i in {2:3} : never t = i;"
-    page.set_input_files("#file", {"name": "timer.smv", "mimeType": "text/plain", "buffer": text})
+    workbench.open_file("timer.smv", text)
     expect(page.locator("#model-reading")).to_contain_text("SMV")
     workbench.check()
-    expect(page.locator(".result.computed")).to_contain_text("Computed: 3")
+    assert workbench.states().all_inner_texts() == ["Computed: 3", "Refuted"]
     expect(page.locator(".summary")).to_contain_text("1 refuted, 1 computed")
     expect(page.locator(".causes li").last).to_contain_text("t = 2")
 
 
 def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(workbench, page, expect):
     binary = b"aig 3 1 1 0 1 1\n6\n4\n\x01\x03i0 <b>go\nl0 done\nb0 finishes\n"
-    page.set_input_files(
-        "#file", {"name": "GO.AIG", "mimeType": "application/octet-stream", "buffer": binary}
-    )
+    workbench.open_file("GO.AIG", binary)
     expect(page.locator("#model-reading")).to_contain_text("Base64 · 1 input · 1 latch · 1 gate")
     workbench.check()
     page.reload()
     expect(page.locator(".result")).to_contain_text("A run reaches this bad state.")
     assert page.locator(".variables dt").all_inner_texts() == ["<b>go", "done"]
-
-
-def test_the_comparison(workbench, page, expect):
-    page.select_option("#examples", "digits-25")
-    page.get_by_role("link", name="Compare").click()
-    expect(page.locator("#summary")).to_contain_text("agreed with the exact engine")
-    columns = page.locator(".columns").first.locator(".verdict").all_inner_texts()
-    assert ["Proved" in columns[0], "Prediction only" in columns[1]] == [True, True]

@@ -1,102 +1,89 @@
-// What appears under the editors as one types: how the model and each formula were read.
-import { byId, fill, h } from "../dom.js";
-import { faultView, warningList } from "../faults.js";
-import { form, formulaLines, holdsBase64, LANGUAGES, modelFormat, problem } from "./query.js";
-import { latestOnly, post } from "../service.js";
+// What appears in and under the editors as one types: how the model and each formula were read.
+import { button, byId, fill, h } from "../dom.js";
+import { faultView, markOf, warningList } from "../faults.js";
 import { count } from "../words.js";
+import { blameControl, form } from "./controls.js";
+import { detectFormat, FORMAT_NAMES } from "./formats.js";
+import { isBase64, modelFormat } from "./problem.js";
 
-const PAUSE_MILLISECONDS = 200;
-const FORMAT_NAMES = {
-  ...{ json: "JSON", yaml: "YAML", digits: "Digit string" },
-  ...{ smv: "SMV", fsp: "FSP", aiger: "AIGER", btor2: "BTOR2" },
-};
-const fields = form.elements;
+const ROUTES = { exact: "exact engine", approximate: "learner first" };
 
-/** Calls `onModel(summary)` after each reading of the model. */
-export function showReadings(onModel) {
-  const refresh = latestOnly(async (signal) => {
-    await new Promise((resume) => setTimeout(resume, PAUSE_MILLISECONDS));
-    const lines = formulaLines();
-    const answer = await post(
-      "page/outline",
-      { ...problem(), formulas: lines.map(({ text }) => text) },
-      signal,
+/** `summary` is the model's outline, or its fault. */
+export function showModelReading(store, editor, summary) {
+  const { values } = store;
+  const isFaulty = summary.error && values.model.trim() && !blameControl(summary);
+  const hasPlace = isFaulty && summary.line && !isBase64(values);
+  editor.setMarks(hasPlace ? [markOf(summary)] : []);
+  if (summary.error) {
+    return fill(
+      byId("model-reading"),
+      isFaulty && [faultView(summary, hasPlace && editor), otherFormat(store)],
     );
-    const { model = answer, formulas = [] } = answer;
-    showModel(model);
-    // Without the model, a formula about its names cannot be read.
-    const unreadable = model.error && LANGUAGES.includes(modelFormat());
-    showFormulas(unreadable ? [] : formulas, lines, model);
-    onModel(model);
-  });
-  form.addEventListener("input", () => {
-    for (const part of form.querySelectorAll("[data-formats]")) {
-      part.hidden = !part.dataset.formats.split(" ").includes(modelFormat());
-    }
-    refresh();
-  });
-}
-
-function showModel(model) {
-  const faulty = Boolean(model.error && fields.model.value.trim());
-  fields.model.setAttribute("aria-invalid", faulty);
-  if (model.error) return fill(byId("model-reading"), faulty && faultView(model, fields.model));
-  const facts = [holdsBase64() ? "Binary AIGER, shown as Base64" : FORMAT_NAMES[modelFormat()]];
-  if (model.sizes) {
-    const { inputs, latches, gates } = model.sizes;
-    facts.push(count(inputs, "input"), count(latches, "latch", "latches"), count(gates, "gate"));
   }
-  if (model.kind === "kripke") {
-    facts.push(count(model.states, "state"), count(model.transitions, "transition"));
-    facts.push(model.atoms.length ? `labels: ${model.atoms.join(", ")}` : "no labels");
-  } else {
-    facts.push(`${count(model.properties.length, "property", "properties")} of its own`);
-  }
-  fill(byId("model-reading"), h("div", { class: "clamped" }, facts.join(" · ")));
-  const chosen = fields.target.value;
+  fill(byId("model-reading"), h("div", { class: "clamped" }, facts(summary, values).join(" · ")));
+  const { target } = form.elements;
+  const names = new Set([...(summary.targets ?? []), ...(values.target ? [values.target] : [])]);
   fill(
-    fields.target,
-    fields.target.options[0],
-    (model.targets ?? []).map((name) => h("option", null, name)),
+    target,
+    target.options[0],
+    [...names].map((name) => h("option", null, name)),
   );
-  fields.target.value = model.targets?.includes(chosen) ? chosen : "";
+  target.value = values.target;
 }
 
-function showFormulas(readings, lines, model) {
-  fields.formulas.setAttribute(
-    "aria-invalid",
-    readings.some((reading) => reading.error),
+/** Each of the `readings` has its `line`. Faults come first, since few readings are in view at once. */
+export function showFormulaReadings({ values }, editor, readings, summary) {
+  const faults = readings.filter((reading) => reading.fault);
+  editor.setMarks(faults.map(({ fault, line }) => markOf(fault, line)));
+  editor.setPlaceholder(
+    summary.properties?.length
+      ? "Leave this empty to check the model's own properties"
+      : "G (request -> F grant)",
   );
-  fields.formulas.placeholder = model.properties?.length
-    ? "Leave this empty to check the model's own properties"
-    : "G (request -> F grant)";
+  if (summary.names) editor.setNames(summary.names);
   const said = new Set();
   const unsaid = (warning) => !said.has(warning) && said.add(warning);
+  const read = ({ line, length, route, bracketed, warnings }) => [
+    h("span", { class: "tag" }, `${line}: length ${length}`),
+    values.engine === "auto" &&
+      h("span", { class: `tag ${route}`, title: routeMeaning(route) }, ROUTES[route]),
+    bracketed && h("span", { class: "bracketed" }, "read as ", h("code", null, bracketed)),
+    warningList(warnings.filter(unsaid)),
+  ];
   fill(
     byId("formula-readings"),
-    readings.map((reading, index) =>
-      reading.error
-        ? h("li", null, faultView(reading, fields.formulas, lines[index].line))
-        : h(
-            "li",
-            null,
-            h("span", { class: "tag" }, `length ${reading.length}`),
-            h(
-              "span",
-              { class: `tag ${reading.route}`, title: routeMeaning(reading.route) },
-              `${reading.route} route`,
-            ),
-            reading.bracketed &&
-              h("span", { class: "bracketed" }, "read as ", h("code", null, reading.bracketed)),
-            warningList(reading.warnings.filter(unsaid)),
-          ),
+    faults.map(({ fault, line }) =>
+      h("li", null, faultView({ line: 1, message: fault.error, ...fault }, editor, line)),
     ),
+    readings.map((reading) => !reading.fault && h("li", null, read(reading))),
   );
 }
 
-function routeMeaning(route) {
-  if (fields.engine.value !== "auto") return "The engine that you chose decides the route.";
-  return route === "exact"
+function facts(summary, values) {
+  const format = isBase64(values) ? "Binary AIGER, shown as Base64" : FORMAT_NAMES[modelFormat(values)];
+  if (summary.kind === "kripke") {
+    const labels = summary.atoms.length ? `labels: ${summary.atoms.join(", ")}` : "no labels";
+    return [format, count(summary.states, "state"), count(summary.transitions, "transition"), labels];
+  }
+  const { inputs, latches, gates } = summary.sizes ?? {};
+  const sizes = summary.sizes
+    ? [count(inputs, "input"), count(latches, "latch", "latches"), count(gates, "gate")]
+    : [];
+  return [format, ...sizes, `${count(summary.properties.length, "property", "properties")} of its own`];
+}
+
+function otherFormat(store) {
+  const detected = detectFormat(store.values.model);
+  if (!detected || detected === modelFormat(store.values)) return null;
+  return h(
+    "p",
+    null,
+    `This looks like ${FORMAT_NAMES[detected]}. `,
+    button("Read it as that", () => store.edit({ format: "" }), { class: "link" }),
+  );
+}
+
+const routeMeaning = (route) =>
+  route === "exact"
     ? "The exact engine proves or refutes the formula."
     : `Above length ${form.dataset.exactLength} a learner predicts first, and the exact engine then tries briefly.`;
-}

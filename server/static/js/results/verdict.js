@@ -1,14 +1,19 @@
 // A result in words. A prediction never gets the words, the sign or the frame of a proof.
 import { h } from "../dom.js";
-import { confidence, duration, sentence } from "../words.js";
+import { confidence, duration, onPage, sentence } from "../words.js";
 
 const LEARNER_NAMES = { gnn: "The GNN", xgboost: "XGBoost" };
-const HEADLINES = {
-  proved: ["✓", "Proved: holds"],
-  refuted: ["✗", "Refuted: violated"],
-  unknown: ["?", "Unknown"],
-  computed: ["=", "Computed: "],
+const SIGNS = {
+  proved: "✓",
+  refuted: "✗",
+  computed: "=",
+  predicted: "≈",
+  unknown: "?",
+  error: "!",
+  failed: "!",
 };
+const HEADLINES = { proved: "Proved: holds", refuted: "Refuted: violated", unknown: "Unknown" };
+const IN_A_LIST = { proved: "Proved", refuted: "Refuted", unknown: "Unknown" };
 const PROOF_MEANINGS = {
   LTL: "Every run of the model satisfies it.",
   progress: "These actions keep occurring.",
@@ -36,20 +41,28 @@ export function standing({ verdict, exact }) {
   return verdict === "unknown" ? "unknown" : "predicted";
 }
 
+export const sign = (kind) => h("span", { class: "sign", "aria-hidden": "true" }, SIGNS[kind]);
+
+export const verdictView = (kind, words) => h("span", { class: `verdict ${kind}` }, sign(kind), words);
+
 export function headline(result) {
   const kind = standing(result);
-  const [sign, words] = HEADLINES[kind] ?? ["≈", `Prediction only: probably ${result.verdict}`];
-  return h(
-    "span",
-    { class: `verdict ${kind}` },
-    h("span", { class: "sign", "aria-hidden": "true" }, sign),
-    words + (result.value ?? ""),
-  );
+  const words =
+    kind === "computed" ? `Computed: ${result.value}` : `Prediction only: probably ${result.verdict}`;
+  return verdictView(kind, HEADLINES[kind] ?? words);
+}
+
+/** An answer's `kind` and `words` in the list of properties. */
+export function listed({ result }) {
+  if (!result) return { kind: "failed", words: "Failed" };
+  const kind = standing(result);
+  const words = kind === "computed" ? `Computed: ${result.value}` : `Guess: ${result.verdict}`;
+  return { kind, words: IN_A_LIST[kind] ?? words };
 }
 
 export function meaning(result, isOfCircuit = false) {
   if (isOfCircuit && result.exact) return CIRCUIT_MEANINGS[standing(result)][result.logic];
-  const reason = result.reason ? sentence(result.reason) : "";
+  const reason = result.reason ? sentence(onPage(result.reason)) : "";
   switch (standing(result)) {
     case "proved":
       return PROOF_MEANINGS[result.logic] ?? "";
@@ -60,40 +73,32 @@ export function meaning(result, isOfCircuit = false) {
     case "predicted":
       return (
         `${estimate(result.prediction)}. This is a guess, not a proof, and it can be wrong.` +
-        (result.reason ? ` The exact engine did not finish: ${result.reason}.` : "")
+        (result.reason ? ` Nothing is proved: ${onPage(result.reason)}.` : "")
       );
     default:
       return `Nothing is proved or refuted. ${reason}`;
   }
 }
 
-export const estimate = ({ learner, probability_holds: chance }) =>
-  `${LEARNER_NAMES[learner] ?? learner} puts the chance that it holds at ${confidence(chance)}`;
+export const estimate = ({ learner, probability_holds: chance }, verb = "puts") =>
+  `${LEARNER_NAMES[learner] ?? learner} ${verb} the chance that it holds at ${confidence(chance)}`;
 
 export const agrees = (prediction, exact) =>
   prediction.probability_holds >= 0.5 === (exact.verdict === "holds");
 
+/** Beside a proof or a refutation, which the prediction does not weaken. */
 export function agreement(prediction, exact) {
+  const outcome = agrees(prediction, exact) ? "right" : "wrong";
   return h(
     "p",
-    null,
-    h(
-      "strong",
-      null,
-      `The prediction ${agrees(prediction, exact) ? "agreed" : "disagreed"} with the exact engine. `,
-    ),
-    `${estimate(prediction)}.`,
+    { class: "hint" },
+    `A learner had guessed first, and was ${outcome}. ${estimate(prediction, "put")}. The verdict does not rest on that.`,
   );
 }
 
 export function method(result) {
   const engine = result.stage ? `${result.engine} (${result.stage})` : result.engine;
-  const facts = [
-    result.logic,
-    result.length && `length ${result.length}`,
-    `${result.route} route`,
-    `engine ${engine}`,
-  ];
+  const facts = [result.logic, result.length && `length ${result.length}`, `engine ${engine}`];
   return [...facts, result.seconds && duration(result.seconds)].filter(Boolean).join(" · ");
 }
 

@@ -1,0 +1,87 @@
+// The answer to a question about formulas alone: a conflict, or a run that shows it.
+import { button, fill, fold, h } from "../dom.js";
+import { warningList } from "../faults.js";
+import { verdictView } from "../results/verdict.js";
+import { traceView } from "../trace/trace.js";
+import { duration, onPage, sentence } from "../words.js";
+
+/** For each question and verdict: its kind, its headline and what it means. */
+const WORDS = {
+  sat: {
+    satisfiable: [
+      "proved",
+      "Satisfiable",
+      "The run below meets them all. A program may still be unable to, whatever its inputs do.",
+    ],
+    unsatisfiable: ["refuted", "Unsatisfiable", "No run meets them all."],
+  },
+  implies: {
+    yes: ["proved", "Yes: A implies B", "B is true on every run on which A is."],
+    no: ["refuted", "No: A does not imply B", "On the run below A is true and B is false."],
+  },
+  equivalent: {
+    yes: ["proved", "Yes: they are equivalent", "A and B are true on the same runs."],
+    no: ["refuted", "No: they differ", "On the run below only one of them is true:"],
+  },
+};
+
+export const wordsFor = (question, answer) =>
+  WORDS[question][answer.verdict] ?? ["unknown", "Unknown", "Nothing is proved or refuted."];
+
+/** `conflict` has the `name`, `line` and `text` of each member, and `goTo(member)` shows one in the editor. */
+export function answerCard(question, answer, conflict, goTo) {
+  const [kind, headline, meaning] = wordsFor(question, answer);
+  return h(
+    "article",
+    { class: `panel result ${kind}` },
+    h(
+      "header",
+      null,
+      h("h2", null, verdictView(kind, headline)),
+      h("span", { class: "hint" }, `engine ${answer.engine} · ${duration(answer.seconds)}`),
+    ),
+    h("p", null, meaning, question === "equivalent" && answer.satisfied && ` ${answer.satisfied}.`),
+    answer.reason && h("p", null, sentence(onPage(answer.reason))),
+    conflict.length > 0 && conflictView(conflict, answer.minimal, goTo),
+    warningList(answer.warnings),
+    answer.witness && witnessView(answer),
+  );
+}
+
+const label = (name) => (typeof name === "number" ? `line ${name}` : name);
+
+function conflictView(members, isMinimal, goTo) {
+  const several = isMinimal
+    ? "These conflict, and without any one of them the rest can hold"
+    : "These conflict";
+  return [
+    h("h3", { class: "heading" }, members.length > 1 ? several : "This one cannot hold, even alone"),
+    h(
+      "ul",
+      { class: "conflict" },
+      members.map((member) =>
+        h(
+          "li",
+          null,
+          button(label(member.name), () => goTo(member), { class: "link" }),
+          h("code", { class: "clamped" }, member.text),
+        ),
+      ),
+    ),
+    h("p", { class: "hint" }, "There may be other conflicts. Mend this one, and check again."),
+  ];
+}
+
+function witnessView({ witness, timelines = [] }) {
+  const run = h("div");
+  const show = (number) => fill(run, traceView(witness, null, timelines[number]).element);
+  const menu = h(
+    "select",
+    { oninput: () => show(menu.selectedIndex) },
+    timelines.map(({ requirement }) => h("option", null, label(requirement))),
+  );
+  show(0);
+  const title = h("span", { class: "heading" }, "The run");
+  const chooser = timelines.length > 1 && h("p", null, h("label", null, "Explain ", menu));
+  return fold(title, true, () => h("div", null, chooser, run));
+}

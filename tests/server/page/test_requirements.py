@@ -1,0 +1,38 @@
+"""Questions that need no model."""
+
+import json
+
+REQUIREMENTS = '# the lift\n"<b>safe</b>": G !open\n\nG F moving\nF open  # soon'
+
+
+def test_a_file_opens_with_its_conflict_marked_until_it_is_mended(workbench, page, expect):
+    marked = page.locator("#requirements .cm-conflict")
+    workbench.open()
+    workbench.open_file("LIFT.LTL", REQUIREMENTS.replace("\n", "\r\n").encode("utf-8-sig"))
+    expect(marked).to_have_text(['"<b>safe</b>": G !open', "F open  # soon"])
+    assert page.locator(".conflict button").all_inner_texts() == ["<b>safe</b>", "line 5"]
+    saved = json.loads(workbench.download(page.locator("#download")))
+    assert (saved["verdict"], saved["conflict"]) == ("unsatisfiable", ["<b>safe</b>", 5])
+
+    workbench.type("requirements", "X moving\n" + REQUIREMENTS)
+    expect(page.locator("#reading")).to_contain_text("4 requirements")
+    assert marked.all_inner_texts() == ['"<b>safe</b>": G !open', "F open  # soon"]
+    workbench.type("requirements", REQUIREMENTS.replace("G !open", "G !(open & moving)"))
+    expect(page.locator("#reading")).to_contain_text("3 requirements")
+    assert (marked.count(), page.is_visible("#stale"), page.is_enabled("#download")) == (0, True, False)
+    page.reload()
+    workbench.check()
+    assert page.inner_text("#summary") == "Satisfiable"
+    assert page.locator(".timeline").count() == 1
+
+
+def test_two_formulas_and_a_typo_in_one(workbench, page, expect):
+    workbench.open("requirements", question="equivalent", a="p U q", b="p W q")
+    assert "only one of them is true: B." in page.inner_text(".result")
+    page.select_option("[name=question]", "implies")
+    workbench.check()
+    assert page.inner_text("#summary") == "Yes: A implies B"
+    workbench.type("b", "p W )")
+    page.click("[type=submit]")
+    page.locator("#refusal").get_by_text("line 1, column 5").click()
+    expect(page.locator("#b")).to_be_focused()
