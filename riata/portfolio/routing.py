@@ -61,7 +61,7 @@ def solve(method: Method, prop: Property, options: Options, deadline: Deadline) 
     way, reason = route(prop, options), exact.reason
     if way == "approximate" and any(done.method == "exact" and done.timed_out for done in execution.attempts):
         # That limit is not the one that the user set.
-        reason = f"above length {options.exact_length} the exact engine has only a brief try, which ran out"
+        reason = f"above length {options.exact_length} the exact engine gets a brief try, not the time limit"
     return replace(guess, reason=reason, warnings=(*exact.warnings, *guess.warnings)), way
 
 

@@ -64,7 +64,7 @@ def test_an_unsettled_prediction_is_not_exact(engines):
     engines.exact = run_out
     result = check(11, exact_length=10, settle_seconds=0.01)
     assert (result.route, result.verdict, result.exact) == ("approximate", Verdict.VIOLATED, False)
-    assert "time limit" in result.reason
+    assert result.reason == "above length 10 the exact engine gets a brief try, not the time limit"
 
 
 def test_settling_can_be_turned_off(engines):
