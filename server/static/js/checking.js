@@ -109,7 +109,7 @@ export function startChecking(page) {
     (outline, values) => {
       const [model, read] = [outline.model ?? outline, readingsOf(outline, values)];
       showModelReading(store, editors.model, model);
-      showFormulaReadings(store, editors.formulas, read, model);
+      showFormulaReadings(editors.formulas, read, model, page.hasEngineControl && values.engine === "auto");
       if (!model.error) checks.list(itemsOf(model, read, values));
       page.onModel?.(model, problem(values).model);
     },

@@ -22,8 +22,8 @@ def test_a_file_opens_with_its_conflict_marked_until_it_is_mended(workbench, pag
     assert (marked.count(), page.is_visible("#stale"), page.is_enabled("#download")) == (0, True, False)
     page.reload()
     workbench.check()
-    assert page.inner_text("#summary") == "Satisfiable"
-    assert page.locator(".timeline").count() == 1
+    assert page.inner_text("#summary") == "Can these all hold? Yes"
+    assert page.inner_text(".causes h3") == "Why it holds"
 
 
 def test_two_formulas_and_a_typo_in_one(workbench, page, expect):
@@ -31,7 +31,7 @@ def test_two_formulas_and_a_typo_in_one(workbench, page, expect):
     assert "only one of them is true: B." in page.inner_text(".result")
     page.select_option("[name=question]", "implies")
     workbench.check()
-    assert page.inner_text("#summary") == "Yes: A implies B"
+    assert page.inner_text("#summary") == "Does A imply B? Yes"
     workbench.type("b", "p W )")
     page.click("[type=submit]")
     page.locator("#refusal").get_by_text("line 1, column 5").click()

@@ -3,13 +3,14 @@ import { byId, fill, h, save } from "../dom.js";
 import { toJson } from "../json.js";
 import { refuse } from "../notices.js";
 import { handOver } from "../query/address.js";
+import { form } from "../query/controls.js";
 import { followOutline, showRefusal } from "../query/outline.js";
-import { answerCard, wordsFor } from "../requirements/answer_card.js";
+import { answerCard, inBrief } from "../requirements/answer_card.js";
 import { DEFAULTS, request, startRequirementsForm, textsOf } from "../requirements/form.js";
 import { latestOnly, post } from "../service.js";
 import { mayRun, openStore, revealResults, showBusy, startWorkbench } from "../workbench.js";
 
-const INVITATION = "Ask about formulas alone, with no model";
+const INVITATION = "These questions need no model";
 const store = openStore("requirements", DEFAULTS);
 const editors = startRequirementsForm(store);
 /** The answer in view, with the `values` that it is about and the members of its `conflict`. */
@@ -34,6 +35,7 @@ function markStale() {
 const run = latestOnly(async (signal) => {
   if (!mayRun(store)) return;
   const { values } = store;
+  const asked = form.elements.question.selectedOptions[0].text;
   const body = { ...request(values), explain: true };
   show("Checking…", h("p", { class: "panel waiting" }, "Checking"));
   showBusy(true);
@@ -47,7 +49,7 @@ const run = latestOnly(async (signal) => {
   }
   const conflict = outline.requirements.filter(({ name }) => answer.conflict?.includes(name));
   const card = answerCard(values.question, answer, conflict, editors.goTo);
-  show(wordsFor(values.question, answer)[1], card, { values, answer, conflict });
+  show(`${asked} ${inBrief(values.question, answer)}`, card, { values, answer, conflict });
   revealResults();
   const now = await currentOutline();
   if (now) editors.show(now, shown?.conflict ?? []);

@@ -32,7 +32,7 @@ export function showModelReading(store, editor, summary) {
 }
 
 /** Each of the `readings` has its `line`. Faults come first, since few readings are in view at once. */
-export function showFormulaReadings({ values }, editor, readings, summary) {
+export function showFormulaReadings(editor, readings, summary, isRouted) {
   const faults = readings.filter((reading) => reading.fault);
   editor.setMarks(faults.map(({ fault, line }) => markOf(fault, line)));
   editor.setPlaceholder(
@@ -45,8 +45,7 @@ export function showFormulaReadings({ values }, editor, readings, summary) {
   const unsaid = (warning) => !said.has(warning) && said.add(warning);
   const read = ({ line, length, route, bracketed, warnings }) => [
     h("span", { class: "tag" }, `${line}: length ${length}`),
-    values.engine === "auto" &&
-      h("span", { class: `tag ${route}`, title: routeMeaning(route) }, ROUTES[route]),
+    isRouted && h("span", { class: `tag ${route}`, title: routeMeaning(route) }, ROUTES[route]),
     bracketed && h("span", { class: "bracketed" }, "read as ", h("code", null, bracketed)),
     warningList(warnings.filter(unsaid)),
   ];

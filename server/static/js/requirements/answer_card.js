@@ -16,17 +16,21 @@ const WORDS = {
     unsatisfiable: ["refuted", "Unsatisfiable", "No run meets them all."],
   },
   implies: {
-    yes: ["proved", "Yes: A implies B", "B is true on every run on which A is."],
-    no: ["refuted", "No: A does not imply B", "On the run below A is true and B is false."],
+    yes: ["proved", "A implies B", "B is true on every run on which A is."],
+    no: ["refuted", "A does not imply B", "On the run below A is true and B is false."],
   },
   equivalent: {
-    yes: ["proved", "Yes: they are equivalent", "A and B are true on the same runs."],
-    no: ["refuted", "No: they differ", "On the run below only one of them is true:"],
+    yes: ["proved", "Equivalent", "A and B are true on the same runs."],
+    no: ["refuted", "Not equivalent", "On the run below only one of them is true:"],
   },
 };
 
-export const wordsFor = (question, answer) =>
-  WORDS[question][answer.verdict] ?? ["unknown", "Unknown", "Nothing is proved or refuted."];
+const UNKNOWN = ["unknown", "Unknown", "Nothing is proved or refuted."];
+const IN_BRIEF = { proved: "Yes", refuted: "No", unknown: "Unknown" };
+
+const wordsFor = (question, answer) => WORDS[question][answer.verdict] ?? UNKNOWN;
+
+export const inBrief = (question, answer) => IN_BRIEF[wordsFor(question, answer)[0]];
 
 /** `conflict` has the `name`, `line` and `text` of each member, and `goTo(member)` shows one in the editor. */
 export function answerCard(question, answer, conflict, goTo) {
@@ -72,7 +76,7 @@ function conflictView(members, isMinimal, goTo) {
   ];
 }
 
-function witnessView({ witness, timelines = [] }) {
+function witnessView({ witness, satisfied, timelines = [] }) {
   const run = h("div");
   const show = (number) => fill(run, traceView(witness, null, timelines[number]).element);
   const menu = h(
@@ -80,7 +84,9 @@ function witnessView({ witness, timelines = [] }) {
     { oninput: () => show(menu.selectedIndex) },
     timelines.map(({ requirement }) => h("option", null, label(requirement))),
   );
-  show(0);
+  // Of two formulas, the one that fails is the one to explain.
+  menu.selectedIndex = satisfied === "A" ? timelines.length - 1 : 0;
+  show(menu.selectedIndex);
   const title = h("span", { class: "heading" }, "The run");
   const chooser = timelines.length > 1 && h("p", null, h("label", null, "Explain ", menu));
   return fold(title, true, () => h("div", null, chooser, run));
