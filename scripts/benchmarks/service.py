@@ -52,7 +52,7 @@ class Load(NamedTuple):
 def run(quick: bool) -> None:
     seconds = 1.0 if quick else 10.0
     short, long = _queries("paper-25", "exact"), _queries("paper-500", "approximate")
-    with _server() as port:
+    with warm_server() as port:
         _load(port, "/api/check", short + long, 1.0)
         empty = _load(port, "/empty", [(body, {}) for body, _ in short], seconds)
         print(f"\nThe service: {CLIENTS} clients on loopback, {seconds:g} s for each row\n")
@@ -80,7 +80,7 @@ def _queries(family: str, route: str) -> list[Query]:
 
 
 @contextmanager
-def _server() -> Iterator[int]:
+def warm_server() -> Iterator[int]:
     with subprocess.Popen(
         [sys.executable, "-c", _SERVER], cwd=ROOT, stdout=subprocess.PIPE, text=True
     ) as server:

@@ -1,0 +1,87 @@
+"""The editors, as one types in them."""
+
+import re
+from pathlib import Path
+
+from riata.frontends.smv.lexer import RESERVED
+
+ROOT = Path(__file__).parents[3]
+SMV = "MODULE cell\nVAR state : {idle, busy};\nMODULE main\nVAR p1 : cell; req : boolean; request : boolean;"
+JSON = '{"states": {"a": ["p"]}, "initial": "a", "transitions": [["a", "a"]]}'
+
+
+def lines(page, editor):
+    return page.locator(f"#{editor} .cm-line")
+
+
+def paste(page, text):
+    page.locator("#model").evaluate(
+        """(editor, text) => {
+            const clipboardData = new DataTransfer();
+            clipboardData.setData("text/plain", text);
+            editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+        }""",
+        text,
+    )
+
+
+def test_names_are_completed_and_no_key_is_trapped(workbench, page, expect):
+    workbench.open(model=SMV, formulas="G req")
+    chosen = page.locator(".cm-tooltip-autocomplete [aria-selected]")
+
+    def enter_at(typed, offered):
+        page.keyboard.type(typed)
+        expect(chosen).to_have_text(offered)
+        page.clock.fast_forward(1000)  # CodeMirror ignores keys that come just as the list opens.
+        page.keyboard.press("Enter")
+
+    page.clock.install()
+    page.press("#formulas", "ControlOrMeta+a")
+    enter_at("G (p1.st", "p1.state")
+    enter_at(" = bu", "busy")
+    enter_at(") | req", "req")
+    page.keyboard.type("F !req")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator("#properties")).to_contain_text("F !req")
+    expect(lines(page, "formulas")).to_have_text(["G (p1.state = busy) | req", "F !req"])
+
+    page.press("#model", "Tab")
+    expect(page.locator("#model")).not_to_be_focused()
+    expect(lines(page, "model")).to_have_text(SMV.split("\n"))
+
+
+def test_an_error_is_marked_in_place_and_its_link_leads_there(workbench, page, expect):
+    workbench.open()
+    workbench.type("model", "MODULE main\n" + "-- remark\n" * 300 + "/--😀--/ VAR x : <b>;")
+    page.locator("#model-reading button", has_text="line 302").click()
+    expect(page.locator("#model .cm-lintRange-error")).to_have_text("<")
+    expect(page.locator("#model .cm-lintRange-error")).to_be_in_viewport()
+    expect(page.locator("#model")).to_have_attribute("aria-invalid", "true")
+    page.hover("#model-editor .cm-lint-marker-error")
+    expect(page.locator(".cm-diagnostic")).to_contain_text("found '<'")
+
+    page.keyboard.press("Shift+End")
+    page.keyboard.type("boolean;")
+    expect(page.locator("#model-editor .cm-lint-marker")).to_have_count(0)
+    expect(page.locator("#model")).not_to_have_attribute("aria-invalid", "true")
+
+
+def test_the_format_follows_a_paste_which_can_be_undone(workbench, page, expect):
+    workbench.open(model=JSON, format="json", formulas="true")
+    expect(page.locator("#model .tok-propertyName").first).to_have_text('"states"')
+    page.press("#model", "ControlOrMeta+a")
+    paste(page, "// states: MODULE\r\nP = (go -> P).")
+    expect(page.locator("#model-reading")).to_contain_text("FSP")
+    expect(page.locator("#model .tok-comment")).to_have_text("// states: MODULE")
+    page.keyboard.press("ControlOrMeta+z")
+    expect(lines(page, "model")).to_have_text([JSON])
+    expect(page.locator("#model-reading")).to_contain_text("JSON")
+
+
+def test_every_reserved_word_of_smv_is_highlighted():
+    table = re.search(
+        r"SMV_WORDS = .*?\]\);", (ROOT / "server/static/js/editor/languages.js").read_text(), re.S
+    )
+    assert {
+        word for words in re.findall(r'among\(\s*[`"]([^`"]*)', table[0]) for word in words.split()
+    } == RESERVED
