@@ -18,6 +18,8 @@ from scripts.measuring import print_row
 
 LINES = 5_000
 _TYPED = "typing a remark of forty letters, by key"
+_COMMENTS = {"ring.smv": " -- ", "ring.yaml": " # ", "ring.json": " // "}
+"""JSON has none, so there an error is marked, while the others are read and drawn again."""
 _PAUSES_MS = (60, 80, 100, 120, 150, 250, 400, 700)
 _WATCH = """() => {
     window.waits = [];
@@ -38,7 +40,9 @@ def run(quick: bool) -> None:
 
     typed = _TYPED[:10] if quick else _TYPED * 3
     models = {"ring.smv": _smv_ring(LINES)} | _kripke_rings(LINES)
-    print(f"\nTyping: {len(typed)} keys in the middle of a model of {LINES:,} lines, from key to paint\n")
+    print(
+        f"\nTyping: a remark of {len(typed)} keys in the middle of a model of {LINES:,} lines, from key to paint\n"
+    )
     print_row("model", "median", "worst", "text area's median", "text area's worst", header=True)
     with warm_server() as port, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium)
@@ -48,7 +52,7 @@ def run(quick: bool) -> None:
                 with browser.new_context(viewport={"width": 1440, "height": 900}) as context:
                     page = context.new_page()
                     prepare(page, f"http://127.0.0.1:{port}/", name, text)
-                    waits = _type(page, typed)
+                    waits = _type(page, _COMMENTS[name] + typed)
                 cells += [f"{np.median(waits):.0f} ms", f"{max(waits):.0f} ms"]
             print_row(name, *cells)
 

@@ -48,7 +48,16 @@ HARD_TO_TELL = {
     "digits": ["000 010 010 010 111\n01 10\n", " 0000100100101110110\r\n"],
     "btor2": ["; MODULE main\n; states: 1\n1 sort bitvec 1\n", "1 var 8\n"],
     "aiger": ["\ufeffaag 0 0 0 0 0\nc\nMODULE main\n", base64.b64encode(AIG).decode()],
-    None: ["", " \n", "-- only a comment", "G (p -> F q)", "served: G (req -> F ack)\nX (a) => b", "hello"],
+    None: [
+        "",
+        " \n",
+        "-- only a comment",
+        "G (p -> F q)",
+        "served: G (req -> F ack)\nX (a) => b",
+        "hello",
+        "initial: !p\nstates: G a\ntransitions: [] (a -> X b)",
+        "{x > 3} U p",
+    ],
 }
 
 

@@ -9,7 +9,7 @@ import {
 import { isFormulaWord } from "./languages.js";
 
 const LONGEST_NAME = 200;
-const NAME = /[\p{L}_](?:[\p{L}\p{N}_$#.]|-(?=[\p{L}_])|\[-?\d+\]|\[$|\[\d+$)*$/u;
+const NAME = /[\p{L}_](?:[\p{L}\p{N}_$#.]|-(?=[\p{L}_])|\[(?:-?\d+|'\w+)\]|\[(?:-?\d*|'\w*)$)*$/u;
 
 /** As much of a name as stands before the cursor: `p[1].sta`, or `"two wo`. */
 function typedName(state) {

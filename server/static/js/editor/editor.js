@@ -90,8 +90,9 @@ export function createEditor(parent, { id, label, describedBy, placeholder, wrap
       EditorView.updateListener.of(changed),
     ],
   });
-  // The search panel's fields are no part of a form round the editor.
-  for (const type of ["input", "change"]) view.dom.addEventListener(type, (event) => event.stopPropagation());
+  // The panels for search and going to a line are no part of a form round the editor.
+  for (const type of ["input", "change", "submit"])
+    view.dom.addEventListener(type, (event) => event.stopPropagation());
 
   function configure(compartment, extension) {
     if (compartment.get(view.state) !== extension)

@@ -61,7 +61,7 @@ function tokenizer(rules, { line, block: [open, close] = [] } = {}) {
     startState: () => ({ inComment: false }),
     token(stream, state) {
       if (state.inComment || (open && stream.match(open))) {
-        state.inComment = !(stream.skipTo(close) && stream.match(close));
+        state.inComment = !(close && stream.skipTo(close) && stream.match(close));
         if (state.inComment) stream.skipToEnd();
         return "comment";
       }
@@ -91,9 +91,9 @@ const btor2Word = (word, stream) =>
       : "string";
 
 /** In AIGER, a `c` on a line of its own makes the rest of the file a comment. */
-function restIsComment(_, __, state) {
-  state.inComment = true;
-  return "comment";
+function aigerComment(_, stream, state) {
+  state.inComment = !stream.start;
+  return state.inComment ? "comment" : "string";
 }
 
 export const HIGHLIGHTING = {
@@ -123,16 +123,13 @@ export const HIGHLIGHTING = {
     ],
     { line: "//", block: ["/*", "*/"] },
   ),
-  aiger: tokenizer(
-    [
-      [/^a[ai]g\b/, "heading"],
-      [/^\d+\b/, "number"],
-      [/^[ilobcjf]\d+(?= )/, (_, stream) => (stream.start ? "string" : "keyword")],
-      [/^c\s*$/, (...found) => (found[1].start ? "string" : restIsComment(...found))],
-      [/^.+/, (_, stream) => stream.start && "string"],
-    ],
-    { block: [null, "\n"] },
-  ),
+  aiger: tokenizer([
+    [/^a[ai]g\b/, "heading"],
+    [/^\d+\b/, "number"],
+    [/^[ilobcjf]\d+(?= )/, (_, stream) => (stream.start ? "string" : "keyword")],
+    [/^c\s*$/, aigerComment],
+    [/^.+/, (_, stream) => stream.start && "string"],
+  ]),
   btor2: tokenizer(
     [
       [/^-?\d[\da-f]*\b/i, (_, stream) => (stream.start ? "number" : "meta")],

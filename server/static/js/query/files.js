@@ -8,10 +8,7 @@ const FORMATS = new Map([
   ...Object.entries({ aig: "aiger", aag: "aiger", btor: "btor2", btor2: "btor2" }),
 ]);
 const REQUIREMENTS = ["ltl", "pltl"];
-/** For a file chooser's `accept`. */
-export const EXTENSIONS = [...FORMATS.keys(), "npz", "tra", "lab", ...REQUIREMENTS, "txt"].map(
-  (end) => `.${end}`,
-);
+const EXTENSIONS = [...FORMATS.keys(), "npz", "tra", "lab", ...REQUIREMENTS, "txt"].map((end) => `.${end}`);
 const BASE64_LINE_BYTES = 75;
 
 class Refusal extends Error {}
@@ -93,9 +90,16 @@ async function bytesOf(file, maxBytes) {
 
 /** The languages are ASCII but for their comments, so there any encoding that extends ASCII will do. */
 function textOf(file, bytes, isLanguage = false) {
-  const text = new TextDecoder().decode(bytes);
-  if (text.includes("\0") || (!isLanguage && text.includes("\ufffd"))) {
-    throw new Refusal(`${file.name} is not UTF-8 text. Save it as UTF-8, or unpack it if it is compressed.`);
+  const notText = new Refusal(
+    `${file.name} is not UTF-8 text. Save it as UTF-8, or unpack it if it is compressed.`,
+  );
+  // UTF-16 and archives have zero bytes from their start.
+  if (bytes.subarray(0, 64).includes(0)) throw notText;
+  let text;
+  try {
+    text = new TextDecoder("utf-8", { fatal: !isLanguage }).decode(bytes);
+  } catch {
+    throw notText;
   }
   if (!text.trim()) throw new Refusal(`${file.name} is empty.`);
   return text.replace(/\r\n?/g, "\n");

@@ -13,12 +13,8 @@ export const FORMAT_NAMES = {
 export const LANGUAGES = ["smv", "fsp", "aiger", "btor2"];
 
 const HEAD_CHARACTERS = 2000;
-const KRIPKE_KEY = String.raw`["']?(?:states|initial|transitions)["']?[ \t]*:`;
 /** Blanks, a comment of any of the formats, or what starts a YAML document. */
-const SKIPPED = new RegExp(
-  String.raw`\s+|/--[^]*?--/|/\*[^]*?\*/|---(?=[ \t]+\{\s*${KRIPKE_KEY})|(?:--|//|[#;%])[^\r\n]*`,
-  "y",
-);
+const SKIPPED = /\s+|\/--[^]*?--\/|\/\*[^]*?\*\/|---(?=[ \t]+\{\s*["']?\w+["']?:)|(?:--|\/\/|[#;%])[^\r\n]*/y;
 const FSP_COMMENT = /\/\*[^]*?\*\/|\/\/.*/g;
 const FSP_WORD =
   "const|range|set|import|menu|animation|property|deterministic|minimal|compose|progress|fluent|assert|" +
@@ -27,7 +23,8 @@ const FSP_START = new RegExp(
   String.raw`^(?:(?:${FSP_WORD})\b\s*)*(?:\|\|\s*)?\p{Lu}[\p{L}\p{N}_]*\s*(?:\(\s*\p{Lu}[^]*?\)\s*|\[[^]*?\]\s*)?=(?![>=])`,
   "u",
 );
-const YAML_KEY = new RegExp(String.raw`^[ \t]*${KRIPKE_KEY}`, "m");
+/** A requirement may have such a name too, but then a formula follows it. */
+const YAML_KEY = /^[ \t]*["']?(?:states|transitions)["']?[ \t]*:[ \t]*(?:$|[#{]|&\w|\[(?!\][ \t]*[^\s#]))/m;
 /** In Base64, "aig " and "aag " start so. */
 const BASE64_AIGER = /^\s*YW[lF]nI/;
 
@@ -41,7 +38,7 @@ export function detectFormat(text) {
   if (/^\d+[ \t]+[a-z]+[ \t]+\w/.test(head)) return "btor2";
   if (/^\d[\d\s]*$/.test(head)) return "digits";
   if (/^(?:\{\s*(?:["}]|\/[/*]|$)|\[\s*[{["])/.test(head)) return /^\s*[-#%]/.test(text) ? "yaml" : "json";
-  if (/^\{\s*[#'\p{L}]/u.test(head)) return "yaml";
+  if (/^\{\s*(?:#|[\w']+[ \t]*:)/.test(head)) return "yaml";
   if (FSP_START.test(head.replace(FSP_COMMENT, " "))) return "fsp";
   // A slip in the first lines, or macros for the preprocessor: the reader will say which.
   if (/^[ \t]*(?:MODULE[ \t]+\w|VAR[ \t]*$)/m.test(text)) return "smv";
