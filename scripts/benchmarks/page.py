@@ -40,9 +40,7 @@ def run(quick: bool) -> None:
 
     typed = _TYPED[:10] if quick else _TYPED * 3
     models = {"ring.smv": _smv_ring(LINES)} | _kripke_rings(LINES)
-    print(
-        f"\nTyping: a remark of {len(typed)} keys in the middle of a model of {LINES:,} lines, from key to paint\n"
-    )
+    print(f"\nTyping a remark of {len(typed)} letters into a model of {LINES:,} lines: from key to paint\n")
     print_row("model", "median", "worst", "text area's median", "text area's worst", header=True)
     with warm_server() as port, sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium)

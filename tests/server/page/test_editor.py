@@ -66,7 +66,7 @@ def test_an_error_is_marked_in_place_and_its_link_leads_there(workbench, page, e
     expect(page.locator("#model")).not_to_have_attribute("aria-invalid", "true")
 
 
-def test_the_format_follows_a_paste_which_can_be_undone(workbench, page, expect):
+def test_the_format_follows_a_paste_its_undoing_and_a_dropped_file(workbench, page, expect):
     workbench.open(model=JSON, format="json", formulas="true")
     expect(page.locator("#model .tok-propertyName").first).to_have_text('"states"')
     page.press("#model", "ControlOrMeta+a")
@@ -76,6 +76,17 @@ def test_the_format_follows_a_paste_which_can_be_undone(workbench, page, expect)
     page.keyboard.press("ControlOrMeta+z")
     expect(lines(page, "model")).to_have_text([JSON])
     expect(page.locator("#model-reading")).to_contain_text("JSON")
+
+    page.locator("#model").evaluate(
+        """(editor, text) => {
+            const dataTransfer = new DataTransfer();
+            dataTransfer.items.add(new File([text], "cells.smv"));
+            editor.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+        }""",
+        SMV,
+    )
+    expect(page.locator("#model-reading")).to_contain_text("SMV")
+    expect(lines(page, "model")).to_have_text(SMV.split("\n"))
 
 
 def test_every_reserved_word_of_smv_is_highlighted():
