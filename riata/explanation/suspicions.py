@@ -15,7 +15,9 @@ from riata.explanation.phrases import Phrases
 from riata.logic.formula import UNBOUNDED, Counted, Formula, FormulaBuilder, Op, applied, temporal_nodes
 from riata.logic.intervals import add_counted
 from riata.logic.parts import Parts
+from riata.runtime.deadline import Deadline
 
+_LISTED = 4
 _CONSTANTS = (Op.TRUE, Op.FALSE)
 _EVERYWHERE = (Op.AND, Op.NEXT, Op.ALWAYS, Op.HISTORICALLY, Op.YESTERDAY, Op.WEAK_YESTERDAY)
 """These ask for their operands, where others offer a choice of operands or of steps."""
@@ -43,8 +45,8 @@ class _Place(NamedTuple):
 
 
 class Suspicions:
-    def __init__(self, parts: Parts, logic: str) -> None:
-        self._parts, self._logic = parts, logic
+    def __init__(self, parts: Parts, logic: str, deadline: Deadline) -> None:
+        self._parts, self._logic, self._deadline = parts, logic, deadline
         self._phrases, self._temporal = Phrases(parts), temporal_nodes(parts.formula)
         self._pending = deque([_Place(parts.formula.root)])
         self._inner: list[_Place] = []
@@ -73,7 +75,7 @@ class Suspicions:
     def _of_disjunction(self, place: _Place) -> Iterator[Suspicion]:
         """`!a | b` is `a -> b`, and `!a | !b` is `!(a & b)`."""
         negations = [each for each in self._inner if self._parts.written(each.node).op is Op.NOT]
-        promises = [each for each in self._inner if each not in negations]
+        promises = [each for each in self._inner if self._parts.written(each.node).op is not Op.NOT]
         conditions = [self._operands(each)[0] for each in negations]
         if not promises:
             return self._of_exclusion(place, conditions)
@@ -87,8 +89,8 @@ class Suspicions:
     ) -> Iterator[Suspicion]:
         if any(self._parts.written(n).op in _CONSTANTS for n in [*conditions, *(p.node for p in promises)]):
             return
-        asked = " with ".join(map(self._quoted, conditions))
-        promised = " or ".join(self._quoted(each.node) for each in promises)
+        asked = self._listed(" with ", conditions)
+        promised = self._listed(" or ", [each.node for each in promises])
         if place.is_asked:
             warning = f"{asked} never occurs where it would matter, so {promised} is never tested"
         else:
@@ -109,6 +111,7 @@ class Suspicions:
                 yield Suspicion(self._everywhere(member, False), f"{warning} is never tested", member)
 
     def _operands(self, place: _Place) -> list[_Place]:
+        self._deadline.check()
         node, found = self._parts.written(place.node), []
         for side, operand in enumerate(node.operands):
             flips = node.op is Op.NOT or (node.op is Op.IMPLIES and side == 0)
@@ -171,6 +174,9 @@ class Suspicions:
                 changed = builder.add(node.op, operands[0], operands[1] if operands[1:] else -1, node.bound)
             place = place.above
         return builder.build(changed)
+
+    def _listed(self, word: str, nodes: Sequence[int]) -> str:
+        return word.join([*map(self._quoted, nodes[:_LISTED]), *["…"] * (len(nodes) > _LISTED)])
 
     def _quoted(self, number: int) -> str:
         return f"'{self._phrases[number]}'"

@@ -80,7 +80,8 @@ def _parts(model: Model, prop: Property) -> Parts | None:
     if isinstance(model, SystemModel):
         return model.parts(prop)
     formula = prop.projection[0] if isinstance(prop, Assertion) and prop.projection else prop.formula
-    return formula and Parts(formula, model.kind, model.atoms if isinstance(model, Kripke) else ())
+    labels = model.atoms if isinstance(model, Kripke) else ()
+    return None if formula is None else Parts(formula, model.kind, labels)
 
 
 def _idle_triggers(prop: Property, said: Sequence[str]) -> set[int]:
@@ -90,9 +91,8 @@ def _idle_triggers(prop: Property, said: Sequence[str]) -> set[int]:
 
 def _confirmed(parts: Parts, logic: str, holds: Holds, idle: set[int], deadline: Deadline) -> Iterator[str]:
     """At most one warning for each part. `idle` has the terms that are known never to occur."""
-    suspicions, verdicts = Suspicions(parts, logic), dict[Formula, bool]()
+    suspicions, verdicts = Suspicions(parts, logic, deadline), dict[Formula, bool]()
     for about_one_part in suspicions:
-        deadline.check()
         for formula, warning, trigger in about_one_part:
             is_said = trigger is not None and parts.terms.get(trigger) in idle
             if not is_said and formula not in verdicts:

@@ -34,7 +34,7 @@ class SystemRun:
 
     def word(self, atoms: Sequence[int]) -> Array:
         """By step and atom. One that has no value, or reads a move that the run does not make, is open."""
-        letters = {True: TRUE, False: FALSE}
+        letters: dict[Any, int] = {True: TRUE, False: FALSE}
         steps = self._values(atoms, range(len(self.states)))
         return np.array([[letters.get(values.get(a), OPEN) for a in atoms] for values in steps], np.uint8)
 

@@ -10,6 +10,7 @@ import riata
 from riata.explanation.phrases import Phrases, as_code, read_as
 from riata.logic.formula import Op
 from riata.logic.parts import Parts
+from riata.logic.printer import format_formula
 from riata.system.propositions import propositions
 from tests.smv import random_models
 
@@ -98,6 +99,8 @@ def test_kripke_structures_and_aiger(logic):
         text = re.sub(r'(?<![\w"])([AE])(?=[XFG][ \[<>])', r"\1 ", text)  # some labels spell operators
         prop = kripke.parse_property(text, options)
         assert_parses_back(kripke, prop, Parts(prop.formula, labels=kripke.atoms))
+        again = kripke.parse_property(format_formula(prop.formula, bracketed=True), options)
+        assert shapes(kripke, again.formula)[-1] == shapes(kripke, prop.formula)[-1]
         assert_system_parses_back(circuit, circuit.parse_property(text, options))
 
 

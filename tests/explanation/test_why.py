@@ -74,6 +74,13 @@ def test_a_term_without_a_value_is_neither_true_nor_false():
     assert rows[-1]["truth"].startswith("??F")
 
 
+def test_a_wide_number_keeps_its_expression_whole():
+    """Alone, the product would wrap at 32 bits."""
+    model = smv("MODULE main VAR x : 0..3; ASSIGN x := 3;")
+    (sentence,) = sentences(model, "x * 1000000000 < 0 | x > 5000000000", "invar")
+    assert sentence.endswith("is false at step 0, where `x` = 3")
+
+
 def test_values_in_a_later_turn_of_the_loop():
     model = smv("MODULE main VAR x : 0..1; ASSIGN init(x) := 0; next(x) := 1 - x;")
     last = sentences(model, "X[3] x = 0 & F Y[5] x = 0", "ltl")[-1]

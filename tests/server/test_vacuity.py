@@ -4,6 +4,9 @@ import riata
 from riata.engines.notices import NO_FAIR_PATH
 from riata.explanation import vacuity_warnings
 from riata.runtime.deadline import Deadline
+from riata.server.queries import Selection
+from riata.server.tasks import explaining
+from tests.server.test_views import ask
 
 
 def serving(start):
@@ -126,3 +129,9 @@ def test_the_command_line_warns_on_explain(cli):
     status, output, _ = cli(*arguments, "--explain")
     assert status == 0
     assert "warning: vacuous truth" in output
+
+
+def test_the_page_does_not_warn_of_its_own_limit(monkeypatch):
+    monkeypatch.setattr(explaining, "_VACUITY_SECONDS", 0)
+    answer = ask(explaining.explain, Selection, serving("asking"), formula="G (req -> F ack)", explain=True)
+    assert (answer["result"]["verdict"], answer["result"]["warnings"]) == ("holds", [])
