@@ -200,7 +200,8 @@ def test_convert_keeps_states_and_labels(tmp_path):
     ).holds
     result = riata.check_all(model)[3]
     assert {model.state_name(step.values) for step in result.counterexample.steps} <= set(kripke.names)
-    rows = smv_view.timeline(model, model.properties(riata.Options())[3], result.counterexample)["rows"]
+    options = riata.Options()
+    rows = smv_view.timeline(model, model.properties(options)[3], result.counterexample, options)["rows"]
     assert rows[-1]["text"] == "a.state = critical"
     assert "T" not in rows[-1]["truth"][result.counterexample.loop :]
 
