@@ -45,6 +45,8 @@ class Counterexample:
 
     steps: Sequence[Step]
     loop: int | None
+    evidence: Any = field(default=None, compare=False, repr=False, kw_only=True)
+    """The run as its engine gave it, which can be replayed again. The JSON leaves it out."""
 
     def to_dict(self) -> dict[str, Any]:
         """Steps that are made on demand, as a circuit's are, stop at a limit on the number of values."""

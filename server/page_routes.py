@@ -31,6 +31,8 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
     "convert": ("converting:convert", queries.Problem),
     "picture": ("explaining:draw", queries.Problem),
     "walk": ("fsp_view:walk", queries.Walk),
+    "trace": ("evidence:trace_file", queries.TraceFile),
+    "certificate": ("evidence:certificate", queries.Evidence),
     "probability": ("chance:probability", queries.RandomRun),
     "curve": ("chance:curve", queries.RandomRun),
     "run": ("chance:random_run", queries.RandomRun),

@@ -121,6 +121,20 @@ class Listing(Problem, kw_only=True):
     others: Raw = Raw(b"{}")
 
 
+class Evidence(Selection, kw_only=True):
+    """Asks for a file about a result. That gets the longest time, as the page lets its user cancel."""
+
+    def options(self, settings: Settings) -> Options:
+        return replace(super().options(settings), timeout=settings.longest_timeout)
+
+
+class TraceFile(Evidence, kw_only=True):
+    """`run` is that of the `evidence` which came with the counterexample."""
+
+    run: str
+    extension: str
+
+
 class Draft(Problem, kw_only=True):
     """What the page's editors hold."""
 

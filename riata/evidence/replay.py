@@ -24,4 +24,4 @@ def replay(
     module = "circuits" if isinstance(prop, CircuitProperty) else _REPLAYERS[model.form]
     replayer = resolve(f"riata.evidence.{module}:replay")
     counterexample: Counterexample = replayer(model, prop, evidence, options, deadline)
-    return counterexample
+    return Counterexample(counterexample.steps, counterexample.loop, evidence=evidence)

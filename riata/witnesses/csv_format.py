@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import numpy as np
 
@@ -17,7 +16,7 @@ _BITS = np.array(["0", "1", ""], object)
 _CELLS_AT_ONCE = 1_000_000
 
 
-def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
+def write(signals: Sequence[Signal], trace: Counterexample, file: TextIO) -> None:
     """The last column is 1 in the steps that repeat for ever."""
     taken, steps = set[str](), len(trace.steps)
     names = [distinct(as_text_cell(signal.name), taken) for signal in signals]
@@ -25,13 +24,12 @@ def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
         steps if trace.loop is None else trace.loop,
         1 + _CELLS_AT_ONCE // (1 + len(names)),
     )
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-        table = csv.writer(file)
-        table.writerow([distinct("step", taken), *names, distinct("loop", taken)])
-        for start in range(0, steps, stride):
-            numbers = range(start, min(start + stride, steps))
-            columns = [_column(signal, slice(start, start + stride)) for signal in signals]
-            table.writerows(zip(numbers, *columns, (int(n >= first_repeated) for n in numbers), strict=True))
+    table = csv.writer(file)
+    table.writerow([distinct("step", taken), *names, distinct("loop", taken)])
+    for start in range(0, steps, stride):
+        numbers = range(start, min(start + stride, steps))
+        columns = [_column(signal, slice(start, start + stride)) for signal in signals]
+        table.writerows(zip(numbers, *columns, (int(n >= first_repeated) for n in numbers), strict=True))
 
 
 def _column(signal: Signal, steps: slice) -> list[Any]:

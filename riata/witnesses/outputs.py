@@ -4,33 +4,24 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from riata import files
-from riata.engines.protocol import CircuitProblem
-from riata.errors import InputError, InternalError, LimitReached
-from riata.evidence.prover import interruptibly
-from riata.frontends.aiger import witness as aiw
-from riata.frontends.btor2 import witness as wit
-from riata.frontends.btor2.model import Btor2Model, Btor2Property
+from riata.errors import InputError, LimitReached
+from riata.frontends.btor2.model import Btor2Model
 from riata.models.circuits import CircuitModel
 from riata.models.model import Model, Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.portfolio.systems import require_finite
 from riata.registry import ENGINE_NAMES, find_engine
-from riata.results import Counterexample, Result
+from riata.results import Result
 from riata.runtime.deadline import Deadline
-from riata.runtime.loading import resolve
 from riata.system.cone import whole
-from riata.witnesses import certificates
+from riata.witnesses import contents
 from riata.witnesses.questions import Questions, title
-from riata.witnesses.signals import signals_of
-from riata.witnesses.trimming import trimmed
-from riata.witnesses.verification import CERTIFICATES, TRACES, verify
+from riata.witnesses.verification import CERTIFICATES, TRACES
 
 _EXTENSIONS = {"trace": (".vcd", ".csv", *TRACES), "certificate": CERTIFICATES}
 _LEAST_SECONDS = 10.0
@@ -119,13 +110,11 @@ class Outputs:
         (prop,), (result,) = self._questions.asked, results
         if not result.holds:
             return "no certificate was written: the property was not proved"
-        if result.proof is None:
-            raise InternalError("a property was proved with no certificate")
+        content = contents.certificate(
+            self._questions, result, self._certified, path.suffix.lower(), self._deadline
+        )
         with files.replacing(path) as scratch:
-            proof = interruptibly(partial(trimmed, result.proof), self._deadline())
-            is_binary = path.suffix.lower() == ".aig"
-            scratch.write_bytes(certificates.serialise(proof, self._certified, prop, is_binary))
-            self._require_valid(self._questions._replace(is_chosen=True), scratch)
+            scratch.write_bytes(content)
         return f"wrote a certificate for {title(prop)[:200]} to {path}"
 
     def _save_trace(self, results: Sequence[Result], path: Path) -> str:
@@ -134,50 +123,9 @@ class Outputs:
         if not (first := next(((prop, trace) for prop, trace in found if trace), None)):
             return "no trace was written: there is no counterexample"
         prop, trace = first
-        with files.replacing(path) as scratch:
-            if suffix == ".aiw":
-                scratch.write_bytes(self._aiw(prop, trace))
-            elif suffix == ".wit":
-                assert isinstance(questions.model, Btor2Model)
-                scratch.write_text(wit.write(questions.model, prop, trace), encoding="utf-8")
-            else:
-                signals = signals_of(questions.model, trace, self._deadline())
-                resolve(f"riata.witnesses.{suffix[1:]}_format:write")(signals, trace, scratch)
-            if suffix == ".aiw" or (suffix == ".wit" and isinstance(prop, Btor2Property)):
-                self._require_valid(questions, scratch, prop)
+        with files.replacing(path) as scratch, scratch.open("wb") as file:
+            contents.write_trace(questions, prop, trace, suffix, file, self._deadline)
         return f"wrote the counterexample to {title(prop)[:200]} to {path}"
-
-    def _aiw(self, prop: Property, trace: Counterexample) -> bytes:
-        """A converted circuit has inputs and monitors that the model lacks, so it is searched anew."""
-        questions, deadline = self._questions, self._deadline()
-        for liveness in (False, True):
-            circuit, pairs = questions.circuit(liveness, deadline)
-            if written := next((written for written, source in pairs if source is prop), None):
-                break
-        else:
-            raise LimitReached(
-                f"{title(prop)[:200]} cannot be written as AIGER; .vcd and .csv can hold its trace"
-            )
-        if circuit is questions.model:
-            return aiw.write(written.text, circuit.stimulus(trace))
-        problem, options = (
-            CircuitProblem(circuit.circuit_for(written)),
-            replace(questions.options, bound=None),
-        )
-        outcome = resolve("riata.portfolio.circuits:solve")(problem, "exact", options, deadline)
-        if outcome.holds is None:
-            raise LimitReached(outcome.reason)
-        if outcome.holds:
-            raise InternalError("a property that was refuted holds in the converted circuit")
-        return aiw.write(written.text, outcome.evidence)
-
-    def _require_valid(self, questions: Questions, path: Path, prop: Property | None = None) -> None:
-        try:
-            found = verify(questions, path, self._deadline())
-        except InputError as error:
-            raise InternalError(f"a file of evidence could not be read again: {error.message}") from None
-        if not found.valid and not (prop and title(prop) in found.settled):
-            raise InternalError(f"a {found.kind} that was written is not valid: {found.reason}")
 
     def _deadline(self) -> Deadline:
         options = self._options

@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +31,7 @@ class _Wave(NamedTuple):
     lowest: int = 0
 
 
-def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
+def write(signals: Sequence[Signal], trace: Counterexample, file: TextIO) -> None:
     """The scope `top` has the model's signals. In a lasso `trace.loop` is 1 in the steps that repeat."""
     waves = [(("top", *_path(wave.name)), wave) for wave in _waves(signals)]
     steps, comment = len(trace.steps), ""
@@ -41,10 +40,7 @@ def write(signals: Sequence[Signal], trace: Counterexample, path: Path) -> None:
         waves.append((("trace", "loop"), _wave(repeats)))
         comment = f"At time {steps} the run goes back to time {trace.loop}, for ever."
     changes: list[list[tuple[Any, NDArray[Any]]]] = [[] for _ in range(steps)]
-    with (
-        path.open("w", encoding="ascii", errors="backslashreplace") as file,
-        VCDWriter(file, "1 ns", "", comment, f"Riata {riata.__version__}") as writer,
-    ):
+    with VCDWriter(file, "1 ns", "", comment, f"Riata {riata.__version__}") as writer:
         taken: dict[tuple[str, ...], set[str]] = {}
         for (*scope, name), wave in waves:
             name = distinct(name, taken.setdefault(tuple(scope), set()))

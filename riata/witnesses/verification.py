@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,14 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from riata import limits
 from riata.circuits.aig import TRUE, Aig
 from riata.circuits.evidence import Stimulus
 from riata.errors import InputError
 from riata.evidence.circuits import InvalidTrace, refuting_run
 from riata.evidence.prover import interruptibly
 from riata.evidence.witness_circuits import OBLIGATIONS, check_witness
-from riata.files import file_errors, read_text
+from riata.files import read_bytes
 from riata.frontends.aiger import witness as aiw
 from riata.frontends.btor2 import simulation
 from riata.frontends.btor2 import witness as wit
@@ -40,15 +40,17 @@ def require_known(path: Path) -> None:
 def verify(questions: Questions, path: Path, deadline: Deadline) -> Verification:
     """The file must settle all the properties that were chosen, or else all that it says it is about."""
     try:
-        if path.suffix.lower() in CERTIFICATES:
-            with file_errors(path, "read"):
-                limits.require_at_most(path.stat().st_size, limits.MODEL_TEXT_BYTES, "bytes")
-                certificate = Certificate.parse(path.read_bytes())
-            return _of_certificate(questions, certificate, deadline)
-        return _of_trace(questions, path, deadline)
+        return verify_content(questions, read_bytes(path), path.suffix.lower(), deadline)
     except InputError as error:
         error.source = error.source or str(path)
         raise
+
+
+def verify_content(questions: Questions, content: bytes, suffix: str, deadline: Deadline) -> Verification:
+    if suffix in CERTIFICATES:
+        return _of_certificate(questions, Certificate.parse(content), deadline)
+    text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read()
+    return _of_trace(questions, text, suffix, deadline)
 
 
 def _of_certificate(questions: Questions, certificate: Certificate, deadline: Deadline) -> Verification:
@@ -94,10 +96,10 @@ def _safety_circuits(
     return found
 
 
-def _of_trace(questions: Questions, path: Path, deadline: Deadline) -> Verification:
-    replay = _replay_aiw if path.suffix.lower() == ".aiw" else _replay_wit
+def _of_trace(questions: Questions, text: str, suffix: str, deadline: Deadline) -> Verification:
+    replay = _replay_aiw if suffix == ".aiw" else _replay_wit
     try:
-        refuted = replay(questions, read_text(path, "replace"), deadline)
+        refuted = replay(questions, text, deadline)
     except InvalidTrace as fault:
         return replace(_answer("trace", questions, []), valid=False, reason=str(fault))
     answer = _answer("trace", questions, refuted)

@@ -1,4 +1,4 @@
-"""A result with its picture and timeline, for the page."""
+"""A result with its picture, timeline, table and evidence, for the page."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
 from riata.server.settings import Settings
+from riata.server.tasks import evidence, table
 from riata.server.tasks.checking import routed_result
 from riata.server.tasks.loading import load_model, load_property
 from riata.server.tasks.views import or_note, view_of
@@ -25,14 +26,20 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
     if result.holds and options.explain:
         vacuous = find_vacuity(model, prop, options, Deadline(_VACUITY_SECONDS), result.warnings).warnings
         result = replace(result, warnings=(*result.warnings, *vacuous))
-    answer: dict[str, Any] = {}
-    if (trace := result.counterexample) and trace.steps:
+    answer: dict[str, Any] = {"result": result.to_dict()}
+    if result.holds:
+        answer["certifiable"] = evidence.may_have_certificate(model, prop)
+    if not (trace := result.counterexample) or not trace.steps:
+        return answer
+    answer["evidence"] = or_note(lambda: evidence.trace_offer(model, prop, trace, query, settings))
+    if "omitted_steps" not in answer["result"]["counterexample"]:
         view = view_of(model.kind)
         timeline = or_note(lambda: view.timeline(model, prop, trace, options))
         shown = with_turns(trace, (timeline or {}).get("loop"))
         picture = or_note(lambda: view.picture(model, shown, options))
-        answer = {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}
-    return {"result": result.to_dict()} | answer
+        answer |= {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}
+        answer["signals"] = table.signals(model, prop, shown)
+    return answer
 
 
 def draw(query: Problem, options: Options, settings: Settings) -> Any:

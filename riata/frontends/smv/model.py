@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from riata import limits
 from riata.errors import InputError
-from riata.frontends.smv.elaboration import Elaborator
+from riata.frontends.smv.elaboration import Elaborator, Value
 from riata.frontends.smv.given_formulas import IN_OTHER_WORDS, parse_formula
 from riata.frontends.smv.hierarchy import Instance
 from riata.frontends.smv.parts import parts_of
@@ -74,17 +74,17 @@ class SmvModel(SystemModel):
 
     def labels(self) -> dict[str, int]:
         """The Boolean DEFINEs that read only the state."""
-        terms, aliases = self.system.terms, self._elaborator.hierarchy.aliases.items()
-        with self._lock:
-            values = {
-                name: self._elaborator.value(a.node, a.scope) for name, a in aliases if not a.is_parameter
-            }
-        scalars = {name: value for name, value in values.items() if isinstance(value, int)}
+        terms = self.system.terms
+        scalars = {name: value for name, value in self._defined().items() if isinstance(value, int)}
         return {
             n: t
             for n, t in scalars.items()
             if terms[t].type == BOOLEAN and not terms[t].uses & (INPUT | NEXT)
         }
+
+    def waveform_terms(self) -> dict[str, int]:
+        """All DEFINEs, with arrays taken apart."""
+        return dict(pair for name, value in self._defined().items() for pair in _elements(name, value))
 
     def definitions(self) -> list[str]:
         return [name for name, alias in self._elaborator.hierarchy.aliases.items() if not alias.is_parameter]
@@ -100,6 +100,13 @@ class SmvModel(SystemModel):
         hierarchy = self._elaborator.hierarchy
         names = hierarchy.declared, hierarchy.constants, hierarchy.prefixes
         return {word for word in IN_OTHER_WORDS if any(word in each for each in names)}
+
+    def _defined(self) -> dict[str, Value]:
+        aliases = self._elaborator.hierarchy.aliases.items()
+        with self._lock:
+            return {
+                name: self._elaborator.value(a.node, a.scope) for name, a in aliases if not a.is_parameter
+            }
 
     def _parse(self, text: str, name: str) -> tuple[Node, Instance]:
         self._elaborator.reset()
@@ -128,3 +135,11 @@ class SmvModel(SystemModel):
                 "and existential path quantifiers, so a restricted model bounds it neither way; "
                 "use --hint-mode local"
             )
+
+
+def _elements(name: str, value: Value) -> Iterator[tuple[str, int]]:
+    if isinstance(value, int):
+        yield name, value
+    else:
+        for index, element in enumerate(value.elements, value.low):
+            yield from _elements(f"{name}[{index}]", element)

@@ -12,7 +12,7 @@ def test_a_failure_keeps_its_brackets_and_the_timeline_works_by_keyboard(workben
     expect(page.locator(".causes li").last).to_have_text("because x = 1 is false at step 2, where x = 2")
     cell = page.locator(".truths [tabindex='0']")
     cell.focus()
-    for key in ("ArrowDown", "ArrowRight", "ArrowRight"):
+    for key in ("Home", "ArrowDown", "ArrowRight", "ArrowRight"):
         page.keyboard.press(key)
     expect(cell).to_be_focused()
     expect(cell).to_have_attribute("aria-label", "false, a cause")

@@ -116,7 +116,7 @@ def test_the_other_kinds_of_model(workbench, page, expect):
 
     workbench.check("smv-mutex")
     page.locator(".causes button").last.click()
-    assert "trying" in page.locator(".variables > div", has_text="a.state").inner_text()
+    assert "trying" in page.locator(".grid tr", has_text="a.state").locator(".current").inner_text()
 
 
 def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(workbench, page, expect):
@@ -137,4 +137,4 @@ def test_a_binary_circuit_is_opened_checked_and_kept_in_a_link(workbench, page, 
     workbench.check()
     page.reload()
     expect(page.locator(".result")).to_contain_text("A run reaches this bad state.")
-    assert page.locator(".variables dt").all_inner_texts() == ["<b>go", "done"]
+    assert page.locator(".grid :is(.input, .variable) th").all_inner_texts() == ["<b>go", "done"]

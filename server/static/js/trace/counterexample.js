@@ -1,24 +1,34 @@
-// A result's counterexample: its shape in words, and the run itself.
+// A result's counterexample: its shape in words, the run itself, and its files.
 import { fold, h } from "../dom.js";
 import { count } from "../words.js";
+import { traceDownloads } from "./evidence.js";
 import { traceView } from "./trace.js";
 
 /** `answer` is that of page/explain to `item.request`. Its `trace` has the turns of a loop written out. */
 export function counterexampleView(answer, item) {
-  const { trace = answer.result.counterexample, picture, timeline } = answer;
+  const { trace = answer.result.counterexample, picture, timeline, signals } = answer;
   if (!trace.steps.length) return h("p", null, "It happens at the very start, before any action.");
-  if (trace.omitted_steps) {
-    const length = count(trace.steps.length + trace.omitted_steps, "step");
-    return h("p", null, `The counterexample has ${length}, too many to show. Save it with riata check --trace.`);
+  function run() {
+    const { element, cursor } = traceView(trace, picture, timeline, signals);
+    cursor.moveTo(timeline?.causes?.at(-1)?.steps[0] ?? trace.loop ?? trace.steps.length - 1);
+    return element;
   }
-  const steps = count(trace.loop ?? trace.steps.length, "step");
-  const shape =
-    trace.loop === null
-      ? steps
-      : `${trace.loop ? `${steps}, then ` : ""}a loop of ${count(trace.steps.length - trace.loop, "step")} for ever`;
+  const content = () =>
+    h(
+      "div",
+      null,
+      trace.omitted_steps ? h("p", null, "It has too many values to show here.") : run(),
+      traceDownloads(answer, item),
+    );
   const title = [
     h("span", { class: "heading" }, "Counterexample"),
-    h("span", { class: "hint" }, ` ${shape}`),
+    h("span", { class: "hint" }, ` ${shape(trace)}`),
   ];
-  return fold(title, true, () => traceView(trace, picture, timeline).element, { class: "counterexample" });
+  return fold(title, true, content, { class: "counterexample" });
+}
+
+function shape({ steps, loop, omitted_steps: omitted = 0 }) {
+  const length = steps.length + omitted;
+  if (loop === null) return count(length, "step");
+  return `${loop ? `${count(loop, "step")}, then ` : ""}a loop of ${count(length - loop, "step")} for ever`;
 }

@@ -1,18 +1,20 @@
-// The controls that move through a run, its steps in a row, and what is true at the current one.
+// The controls that move through a run, and its states or actions in order.
 import { button, classes, fill, h, reveal } from "../dom.js";
-import { valueText } from "../words.js";
+import { count } from "../words.js";
+import { factsView } from "./facts.js";
+import { stepName } from "./rows.js";
+
+export { stepName };
 
 const PLAY_MILLISECONDS = 650;
+const STRIP_STEPS = 1000;
+/** A run with more has a slider, and its strip has lines of its own. */
+const FEW_STEPS = 8;
 
-export const stepName = (step) => step.action ?? step.state ?? "";
-
-/** Returns the element, and `play()`. */
-export function stepperView({ steps, loop }, cursor) {
-  const strip = h("div", { class: "strip" });
-  const facts = h("div", { class: "step-facts", "aria-live": "polite" });
-  const player = button("Play", () => (timer ? pause() : play()));
+/** Returns the element, and `play()`. `signals` is that of `tableView`. */
+export function stepperView(trace, cursor, signals) {
+  const player = button("Play", () => (timer ? pause() : play()), { class: "player" });
   let timer = null;
-  let firstShown = null;
 
   function pause() {
     timer = clearInterval(timer);
@@ -23,86 +25,62 @@ export function stepperView({ steps, loop }, cursor) {
     player.textContent = "Pause";
     timer = setInterval(() => {
       cursor.forward();
-      if (cursor.following === null || !strip.offsetParent) pause();
+      if (cursor.following === null || !player.offsetParent) pause();
     }, PLAY_MILLISECONDS);
   }
-  const chip = (position) =>
-    button(
-      stepName(steps[position])
-        ? [h("small", null, `${position}:`), stepName(steps[position])]
-        : String(position),
-      () => cursor.moveTo(position),
-      { class: classes({ chip: true, looping: cursor.inLoop(position) }), tabindex: -1 },
-    );
-
-  cursor.watch(() => {
-    const { page, position } = cursor;
-    if (page[0] !== firstShown) {
-      const ending = page.at(-1) < steps.length - 1 ? "…" : loop !== null && `↩ back to ${loop}`;
-      fill(strip, page.map(chip), ending && h("span", { class: "hint" }, ending));
-      firstShown = page[0];
-    }
-    page.forEach((shown, index) => strip.children[index].setAttribute("aria-current", shown === position));
-    reveal(strip, strip.children[position - page[0]]);
-    fill(facts, stepFacts(steps[position], steps[cursor.from], cursor));
-  });
+  const [isNamed, isLong] = [stepName(trace.steps[0]) !== "", cursor.length > FEW_STEPS];
   const controls = h(
     "div",
     { class: "row" },
     button("←", () => cursor.back(), { "aria-label": "Previous step" }),
     button("→", () => cursor.forward(), { "aria-label": "Next step" }),
     player,
-    steps.length > cursor.page.length && slider(cursor),
-    strip,
+    (isLong || !isNamed) && cursor.length > 1 && slider(cursor),
+    isNamed && strip(trace, cursor, isLong),
   );
-  return { element: h("div", { class: "stepper" }, controls, facts), play };
+  return { element: h("div", { class: "stepper" }, controls, factsView(trace, cursor, signals)), play };
 }
 
 function slider(cursor) {
   const oninput = () => cursor.moveTo(Number(input.value));
   const input = h("input", { type: "range", max: cursor.length - 1, "aria-label": "Step", oninput });
   cursor.watch(() => (input.value = cursor.position));
-  return input;
+  return h("span", { class: "slider hint" }, "0", input, String(cursor.length - 1));
 }
 
-function stepFacts(step, before, cursor) {
-  const names = (list, none) => (list.length ? h("code", null, list.join(", ")) : none);
-  return [
-    h(
-      "p",
-      null,
-      h("strong", null, `Step ${cursor.position}`),
-      cursor.inLoop(cursor.position) && " (in the loop)",
-      step.state !== undefined && [": state ", h("code", null, step.state)],
-      step.action !== undefined && [": action ", h("code", null, step.action)],
-      step.labels && [
-        ", where ",
-        names(step.labels, "no label"),
-        step.labels.length > 1 ? " are true" : " is true",
-      ],
-      step.fluents && ["; fluents true after it: ", names(step.fluents, "none")],
-    ),
-    step.values &&
-      h(
-        "dl",
-        { class: "variables" },
-        Object.entries(step.values).map(([name, value]) =>
-          variable(
-            name,
-            valueText(value),
-            before && name in before.values ? valueText(before.values[name]) : null,
-          ),
-        ),
-      ),
-  ];
-}
+/** The names wrap as text does, so that a long run can be read through. */
+function strip({ steps, loop }, cursor, isLong) {
+  const element = h("div", { class: classes({ strip: true, long: isLong }) });
+  let [first, chips] = [null, []];
+  const chip = (position) =>
+    button([h("small", null, `${position}:`), stepName(steps[position])], () => cursor.moveTo(position), {
+      class: classes({ chip: true, looping: cursor.inLoop(position) }),
+      tabindex: -1,
+    });
+  const more = (number, words, position) =>
+    button(count(number, `${words} step`), () => cursor.moveTo(position), {
+      class: "link hint",
+      tabindex: -1,
+    });
 
-function variable(name, now, earlier) {
-  const changed = earlier !== null && earlier !== now;
-  return h(
-    "div",
-    { class: classes({ changed }) },
-    h("dt", null, name),
-    h("dd", null, changed && h("span", { class: "hint" }, `${earlier} → `), now),
-  );
+  cursor.watch(() => {
+    const { position } = cursor;
+    if (first !== position - (position % STRIP_STEPS)) {
+      first = position - (position % STRIP_STEPS);
+      const end = Math.min(first + STRIP_STEPS, steps.length);
+      chips = Array.from({ length: end - first }, (_, offset) => chip(first + offset));
+      fill(
+        element,
+        first > 0 && more(first, "earlier", first - 1),
+        chips,
+        end < steps.length
+          ? more(steps.length - end, "later", end)
+          : loop !== null && h("span", { class: "hint" }, `↩ back to ${loop}`),
+      );
+    }
+    element.querySelector("[aria-current]")?.removeAttribute("aria-current");
+    chips[position - first].setAttribute("aria-current", "true");
+    reveal(element, chips[position - first]);
+  });
+  return element;
 }

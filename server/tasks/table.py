@@ -1,0 +1,70 @@
+"""What the page's table of steps needs to know beyond the steps themselves."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from riata.errors import InputError, LimitReached
+from riata.models.circuits import CircuitModel
+from riata.models.model import Model, Property
+from riata.models.networks.model import NetworkModel
+from riata.models.systems import SystemModel
+from riata.results import Counterexample
+from riata.runtime.deadline import Deadline
+from riata.system.propositions import atom_terms
+from riata.system.terms import INPUT, NEXT, STATE, subterms
+from riata.witnesses.signals import OPEN, Signal, cell_names, defined_signals
+
+MAX_DEFINED_VALUES = 2_000_000
+_SECONDS = 1.5
+
+
+def signals(model: Model, prop: Property, trace: Counterexample) -> dict[str, Any]:
+    """The names of the `inputs`, of all `labels` and of what the property has `mentioned`, and `definitions`.
+
+    Past a limit there is a `note` in place of the definitions.
+    """
+    if not isinstance(model, SystemModel):
+        atoms = list(prop.formula.atoms) if prop.formula else []
+        return {
+            "labels": list(model.fluents) if isinstance(model, NetworkModel) else atoms,
+            "mentioned": atoms,
+        }
+    found = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
+    try:
+        with (deadline := Deadline(_SECONDS)).enforced():
+            found["mentioned"] = _mentioned(model, prop, trace)
+            defined = defined_signals(model, trace, deadline)
+    except LimitReached:
+        return found | {"note": "the definitions take too long to show here; the downloads have them"}
+    except InputError as error:
+        return found | {"note": f"the definitions are left out: {error.message}"}
+    if len(defined) * len(trace.steps) > MAX_DEFINED_VALUES:
+        return found | {"note": "the definitions have too many values to show here; the downloads have them"}
+    return found | {"definitions": [{"name": signal.name, "values": _values(signal)} for signal in defined]}
+
+
+def _inputs(model: SystemModel, trace: Counterexample) -> list[str]:
+    if isinstance(model, CircuitModel):
+        return model.names[: model.aig.inputs]
+    names = cell_names(model.system.variables, trace.steps)
+    return [name for v in model.system.variables if v.is_input for name in names[v.name]]
+
+
+def _mentioned(model: SystemModel, prop: Property, trace: Counterexample) -> list[str]:
+    """The variables and definitions on which the truth of the formula's atoms depends within a step."""
+    if prop.formula is None:
+        return []
+    terms, variables = model.system.terms, model.system.variables
+    below = {t for t in subterms(terms, atom_terms(prop.formula)) if terms[t].uses & (STATE | INPUT | NEXT)}
+    names = cell_names(variables, trace.steps)
+    read = [name for t in below if not terms[t].args for name in names[variables[terms[t].value].name]]
+    if isinstance(model, CircuitModel):
+        return [*read, *prop.formula.atoms]
+    return [*read, *(name for name, term in model.waveform_terms().items() if term in below)]
+
+
+def _values(signal: Signal) -> list[Any]:
+    if signal.type.kind == "boolean":
+        return [None if bit == OPEN else bool(bit) for bit in signal.values.tolist()]
+    return list(signal.values.tolist())
