@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import chain, pairwise
@@ -19,10 +19,10 @@ from riata.models.model import Model
 from riata.models.systems import SystemModel
 from riata.results import Counterexample, Step
 from riata.runtime.deadline import Deadline, polling
-from riata.system.arrays import Array
 from riata.system.interpreter import Failure, Interpreter
+from riata.system.rows import cell_names, states_of
 from riata.system.terms import INPUT, NEXT
-from riata.system.transition_system import Variable, show
+from riata.system.transition_system import show
 from riata.system.types import BOOLEAN, Type
 
 OPEN = 2
@@ -56,14 +56,6 @@ def defined_signals(model: SystemModel, trace: Counterexample, deadline: Deadlin
     if isinstance(model, CircuitModel):
         return _of_circuit(model, trace, deadline, with_variables=False)
     return list(_of_definitions(model, trace, deadline))
-
-
-def cell_names(variables: Sequence[Variable], steps: Sequence[Step]) -> dict[str, list[str]]:
-    """What the steps call each variable: by its name, or for an array by those of its cells."""
-    cells: dict[str, list[str]] = {}
-    for name in steps[0].values or ():
-        cells.setdefault(name.rpartition("[")[0], []).append(name)
-    return {v.name: cells.get(v.name, []) if v.type.shape else [v.name] for v in variables}
 
 
 def distinct(name: str, taken: set[str]) -> str:
@@ -142,9 +134,8 @@ def _of_definitions(model: SystemModel, trace: Counterexample, deadline: Deadlin
     def interpreter(lacking: int) -> Interpreter:
         return Interpreter(terms, variables, [t for t in named.values() if not terms[t].uses & lacking])
 
-    cells, rows = cell_names(variables, trace.steps), []
-    steps = chain(trace.steps, [] if trace.loop is None else [trace.steps[trace.loop]])
-    states = ([_value(variable, step.values or {}, cells) for variable in variables] for step in steps)
+    rows = []
+    states = states_of(variables, [*trace.steps, *([] if trace.loop is None else [trace.steps[trace.loop]])])
     for state, successor in pairwise(chain(states, [None] * (trace.loop is None))):
         deadline.check()
         assert state is not None
@@ -166,14 +157,3 @@ def _shown(value: Any) -> Any:
 def _set_text(value: Any) -> str:
     members = value if isinstance(value, list) else [value]
     return "{" + ", ".join(f"{m[0]}..{m[-1]}" if isinstance(m, range) else show(m) for m in members) + "}"
-
-
-def _value(variable: Variable, row: Mapping[str, Any], cells: Mapping[str, list[str]]) -> Any:
-    if not variable.type.shape:
-        value = row.get(variable.name)
-        return Fraction(value) if variable.type.kind == "real" and value is not None else value
-    shown = {name[len(variable.name) + 1 : -1]: row[name] for name in cells[variable.name] if name in row}
-    if not shown:
-        return None
-    default = shown.pop("*", 0)
-    return Array(1 << variable.type.shape[0], default, {int(index): value for index, value in shown.items()})

@@ -12,8 +12,9 @@ from riata.models.systems import SystemModel
 from riata.results import Counterexample
 from riata.runtime.deadline import Deadline
 from riata.system.propositions import atom_terms
+from riata.system.rows import cell_names
 from riata.system.terms import INPUT, NEXT, STATE, subterms
-from riata.witnesses.signals import OPEN, Signal, cell_names, defined_signals
+from riata.witnesses.signals import OPEN, Signal, defined_signals
 
 MAX_DEFINED_VALUES = 2_000_000
 _SECONDS = 1.5
