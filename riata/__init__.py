@@ -18,7 +18,7 @@ _HOMES = {
     "riata.errors": ["InputError", "InternalError", "LimitReached", "RiataError", "UnavailableError"],
     "riata.logic.formula": ["Formula"],
     "riata.logic.parser": ["parse"],
-    "riata.markov": ["estimate", "probability", "simulate", "markov_chain", "violation_curve"],
+    "riata.markov": ["estimate", "probability", "markov_chain", "violation_curve"],
     "riata.models.kripke": ["Kripke"],
     "riata.options": ["Options"],
     "riata.requirements.answers": ["Comparison", "Satisfiability"],
@@ -33,6 +33,7 @@ _HOMES = {
         "Verdict",
         "Verification",
     ],
+    "riata.simulation.random_runs": ["simulate"],
 }
 _HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
 __all__ = sorted(_HOME_OF)

@@ -7,9 +7,8 @@ A model is anything that `riata.load` takes. Further keywords are those of `riat
 from __future__ import annotations
 
 import math
-import secrets
 from dataclasses import replace
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 from riata.engines.markov import exact, intervals
@@ -22,6 +21,7 @@ from riata.errors import InputError
 from riata.evidence.replay import replay
 from riata.frontends import formats
 from riata.kernels.devices import choose_device
+from riata.limits import SIMULATED_STEPS, seed_of, whole_number
 from riata.logic.formula import Formula
 from riata.logic.intervals import with_step_counter
 from riata.logic.printer import format_formula
@@ -43,7 +43,7 @@ __all__ = [
     "violation_curve",
 ]
 
-MOST_STEPS, MOST_LISTED_STEPS, MOST_RUNS, MOST_SEED = 10**7, 10**6, 10**12, 2**63 - 1
+MOST_STEPS, MOST_RUNS = 10**7, 10**12
 DEFAULT_STEPS, DEFAULT_ERROR, DEFAULT_CONFIDENCE = 100, 0.01, 0.95
 
 
@@ -59,7 +59,7 @@ def violation_curve(
     model: Any, formula: str | Formula, steps: int = DEFAULT_STEPS, **options: Any
 ) -> ViolationCurve:
     """The exact chance that a run shows a violation within 0, 1, ... `steps` transitions."""
-    steps = _whole(steps, "steps", 0, MOST_STEPS)
+    steps = whole_number(steps, "steps", 0, MOST_STEPS)
     question = _Question(model, formula, options)
     with question.deadline.enforced():
         ends = outcomes(question.chain, question.formula, steps, *question.budget)
@@ -82,7 +82,7 @@ def simulate(
     **options: Any,
 ) -> Run:
     """One random run of `steps` transitions, which stops at a violation. It is `estimate`'s first run."""
-    steps, seed = _whole(steps, "steps", 0, MOST_LISTED_STEPS), _seed(seed)
+    steps, seed = whole_number(steps, "steps", 0, SIMULATED_STEPS), seed_of(seed)
     question = _Question(model, "true" if formula is None else formula, options)
     with question.deadline.enforced():
         simulation = Simulation(question.chain, question.formula, steps, seed, *question.budget)
@@ -113,7 +113,7 @@ def estimate(
     **options: Any,
 ) -> Estimate:
     """Estimate the chance of a violation within `steps`, from `runs` runs or to within `error`."""
-    steps, seed = _whole(steps, "steps", 0, MOST_STEPS), _seed(seed)
+    steps, seed = whole_number(steps, "steps", 0, MOST_STEPS), seed_of(seed)
     confidence = _fraction(confidence, "confidence", DEFAULT_CONFIDENCE)
     runs = _runs(runs, error, confidence)
     question = _Question(model, formula, options)
@@ -181,27 +181,17 @@ class _Question:
         return {"formula": self.property.text, "seconds": seconds, "warnings": tuple(warnings)}
 
 
-def _whole(value: Any, name: str, least: int, most: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or not least <= int(value) <= most:
-        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value!r}")
-    return int(value)
-
-
 def _fraction(value: Any, name: str, example: float) -> float:
     if not isinstance(value, Real) or not 0 < float(value) < 1:
         raise InputError(f"{name} must be between 0 and 1, such as {example}, not {value!r}")
     return float(value)
 
 
-def _seed(seed: int | None) -> int:
-    return secrets.randbelow(2**31) if seed is None else _whole(seed, "seed", 0, MOST_SEED)
-
-
 def _runs(runs: int | None, error: float | None, confidence: float) -> int:
     if runs is not None and error is not None:
         raise InputError("give either the number of runs or the error, as each decides the other")
     if runs is not None:
-        return _whole(runs, "runs", 1, MOST_RUNS)
+        return whole_number(runs, "runs", 1, MOST_RUNS)
     error = _fraction(DEFAULT_ERROR if error is None else error, "error", DEFAULT_ERROR)
     if (needed := intervals.runs_needed(error, confidence)) > MOST_RUNS:
         raise InputError(f"an error of {error:g} needs more than the limit of {MOST_RUNS:,} runs")

@@ -33,6 +33,8 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
     "walk": ("fsp_view:walk", queries.Walk),
     "trace": ("evidence:trace_file", queries.TraceFile),
     "certificate": ("evidence:certificate", queries.Evidence),
+    "simulate": ("simulation:simulate", queries.Simulation),
+    "simulated": ("simulation:trace_file", queries.Simulation),
     "probability": ("chance:probability", queries.RandomRun),
     "curve": ("chance:curve", queries.RandomRun),
     "run": ("chance:random_run", queries.RandomRun),

@@ -152,6 +152,16 @@ class Walk(Problem, kw_only=True):
     choices: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MAX_CHOICES)] = []
 
 
+class Simulation(Problem, kw_only=True):
+    """A run as an earlier answer gave it, and how many random steps to add."""
+
+    run: Annotated[list[str], Meta(max_length=MAX_RUN_STEPS + 2)] = []
+    random: Annotated[int, Meta(ge=0, le=MAX_RUN_STEPS)] = 0
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    constraint: Annotated[str, Meta(max_length=10_000)] = ""
+    extension: Literal["vcd", "csv"] = "csv"
+
+
 class Question(Struct, kw_only=True):
     """How to answer a question about formulas alone."""
 

@@ -58,7 +58,7 @@ class SmtTerms:
     def admits(self, number: int, value: Expression) -> Expression:
         type, values = self.variables[number].type, self.variables[number].values
         if values is not None:
-            return z3.Or([value == self._constant(member, type) for member in values])
+            return z3.Or([value == self.constant(member, type) for member in values])
         is_range = type.kind == "integer" and not type.unbounded
         return z3.And(type.low <= value, value <= type.high) if is_range else self._true
 
@@ -99,9 +99,13 @@ class SmtTerms:
             )
         return fails
 
-    def _constant(self, value: Any, type: Type) -> Expression:
+    def constant(self, value: Any, type: Type) -> Expression:
         if isinstance(value, str):
             value = self._symbols.setdefault(value, len(self._symbols)) + Fraction(1, 2)
+        if isinstance(value, Array) and type.shape:
+            indices, elements = (z3.BitVecSort(width, self.context) for width in type.shape)
+            filled = z3.K(indices, z3.BitVecVal(value.default, elements))
+            return reduce(lambda array, cell: z3.Store(array, *cell), value.cells.items(), filled)
         if type.kind == "word":
             return z3.BitVecVal(value, type.width, self.context)
         return {"boolean": z3.BoolVal, "integer": z3.IntVal}.get(type.kind, z3.RealVal)(value, self.context)
@@ -110,7 +114,7 @@ class SmtTerms:
         op, operands = term.op, [self._values[operand] for operand in term.args]
         match op:
             case "const":
-                return self._constant(term.value, term.type)
+                return self.constant(term.value, term.type)
             case "var" | "next":
                 return self.unknown(term.value, op)
             case "..":

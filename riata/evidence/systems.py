@@ -50,13 +50,17 @@ def replay(
         raise InternalError("a finite counterexample was not known to go on for ever")
     _require_refuted(formula, prop.logic, word_of(system, formula, judged), judged.loop, deadline)
     steps = shown.steps[:-1] if isinstance(prop, SystemProperty) and prop.ends_in_move else shown.steps
+    return Counterexample(shown_steps(system, steps), shown.loop)
+
+
+def shown_steps(system: System, steps: Sequence[Sequence[Any]]) -> list[Step]:
     rows: list[dict[str, Any]] = [{} for _ in steps]
     for variable, values in zip(system.variables, zip(*steps, strict=True), strict=True):
         for name, column in columns(variable.name, values):
             for row, value in zip(rows, column, strict=False):
                 if value is not None:
                     row[name] = str(value) if isinstance(value, Fraction) else value
-    return Counterexample([Step(values=row) for row in rows], shown.loop)
+    return [Step(values=row) for row in rows]
 
 
 def _require_refuted(formula: Formula, logic: str, word: Row, loop: int | None, deadline: Deadline) -> None:
@@ -152,17 +156,26 @@ def _constraints_of(system: System) -> list[_Constraints]:
 
 
 def require_path(system: System, trace: Trace, deadline: Deadline) -> None:
+    if fault := path_fault(system, trace, deadline):
+        raise InternalError(f"a counterexample {fault}")
+
+
+def path_fault(system: System, trace: Trace, deadline: Deadline, from_start: bool = True) -> str | None:
+    """What keeps the trace from being a path, if anything does."""
     moves = _moves(trace)
     for variable, values in zip(system.variables, zip(*trace.steps, strict=True), strict=True):
         taken = values[: len(moves)] if variable.is_input else values
         distinct: Iterable[Any] = taken if variable.type.shape else set(taken)
         if any(value is None or not variable.admits(value) for value in distinct):
-            raise InternalError(f"a counterexample took {variable.name} out of its type")
+            return f"took {variable.name} out of its type"
     states: list[tuple[Sequence[Any], Sequence[Any]]] = [(step, ()) for step in trace.steps]
-    for constraints, places in zip(_constraints_of(system), (states[:1], states, moves), strict=False):
+    for constraints, places in zip(
+        _constraints_of(system), (states[:from_start], states, moves), strict=False
+    ):
         for state, successor in places if constraints.terms else ():
             if constraints.unmet(state, successor, deadline):
-                raise InternalError("a counterexample was not a path of the model")
+                return "was not a path of the model"
+    return None
 
 
 def require_fair(system: System, trace: Trace, with_compassion: bool) -> None:

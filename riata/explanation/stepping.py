@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
@@ -17,6 +18,8 @@ from riata.results import Step
 from riata.runtime.deadline import Deadline
 
 MOST_CHOICES = 10_000
+_NUMBERING_SECONDS = 1.0
+Status = Literal["running", "deadlock", "end", "error"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,8 @@ class ProcessGraph:
     """Source, action and target, which is -1 for ERROR."""
     ends: list[int]
     """The states that are END."""
+    numbers: dict[Vector, int]
+    """Of all states but ERROR."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,7 @@ class Position:
     enabled: list[str]
     """The next choice is an index into this list. An action stands once for each state that it leads to."""
     fluents: list[str]
-    status: Literal["running", "deadlock", "end", "error"]
+    status: Status
     state: int | None
     """The state's number in `process_graph`, if there is one."""
 
@@ -47,8 +52,7 @@ def process_graph(
     model: NetworkModel, options: Options, deadline: Deadline, most_states: int = 50
 ) -> ProcessGraph | None:
     """The target's states and transitions, or None if it has more than `most_states` states."""
-    found = _explore(model.network(options, deadline), most_states, deadline)
-    return found and found[0]
+    return _explore(model.network(options, deadline), most_states, deadline)
 
 
 def walk(
@@ -66,20 +70,23 @@ def walk(
         action, vector = moves[choice]
         actions.append(network.alphabet[action])
         moves = [] if ERROR in vector else _choices(network, vector)
-    steps, small = steps_of(actions, model.fluents), _explore(network, most_states, deadline)
+    steps, state = steps_of(actions, model.fluents), None
+    with suppress(LimitReached):  # the number is only for a picture
+        if graph := _explore(network, most_states, deadline.within(_NUMBERING_SECONDS)):
+            state = graph.numbers.get(vector, ERROR)
     return Position(
         steps,
         [network.alphabet[move.action] for move in moves],
         list(steps[-1].fluents or ()) if steps else initially_true(model.fluents),
-        "error"
-        if ERROR in vector
-        else "running"
-        if moves
-        else "end"
-        if network.is_end(vector)
-        else "deadlock",
-        small and small[1].get(vector, ERROR),
+        status(network, vector),
+        state,
     )
+
+
+def status(network: Network, vector: Vector) -> Status:
+    if ERROR in vector:
+        return "error"
+    return "running" if network.offers(vector) else "end" if network.is_end(vector) else "deadlock"
 
 
 def _choices(network: Network, vector: Vector) -> list[Move]:
@@ -89,9 +96,7 @@ def _choices(network: Network, vector: Vector) -> list[Move]:
     return list(dict.fromkeys(Move(move.action, (ERROR,)) if move.fails else move for move in moves))
 
 
-def _explore(
-    network: Network, most_states: int, deadline: Deadline
-) -> tuple[ProcessGraph, dict[Vector, int]] | None:
+def _explore(network: Network, most_states: int, deadline: Deadline) -> ProcessGraph | None:
     vectors, numbers, transitions, ends = [network.start], {network.start: 0}, [], []
     for source, vector in enumerate(vectors):
         deadline.check()
@@ -104,4 +109,4 @@ def _explore(
             transitions.append((source, network.alphabet[move.action], numbers.get(move.target, ERROR)))
         if len(vectors) > most_states:
             return None
-    return ProcessGraph(len(vectors), transitions, ends), numbers
+    return ProcessGraph(len(vectors), transitions, ends, numbers)

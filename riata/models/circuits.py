@@ -124,9 +124,9 @@ class CircuitModel(SystemModel):
                 return None
             return Parts(formula, self.kind, self.signals, terms=propositions(formula, self.system.terms))
 
-    def hint(self, text: str) -> int:
-        if any(temporal_nodes(formula := self._formula(text, "ltl", "hint"))):
-            raise InputError("a hint has no temporal operator", "hint")
+    def hint(self, text: str, role: str = "hint") -> int:
+        if any(temporal_nodes(formula := self._formula(text, "ltl", role))):
+            raise InputError(f"a {role} has no temporal operator", role)
         with self._lock:
             return propositions(formula, self.system.terms)[formula.root]
 

@@ -45,8 +45,8 @@ class SystemModel(Model):
         self.system = system
 
     @abstractmethod
-    def hint(self, text: str) -> int:
-        """The term of a condition on a move, for guided search."""
+    def hint(self, text: str, role: str = "hint") -> int:
+        """The term of a condition on a move, for guided search or simulation. Errors call it a `role`."""
 
     @abstractmethod
     def parts(self, prop: Property, deep: bool = False) -> Parts | None:

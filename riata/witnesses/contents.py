@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -22,7 +21,7 @@ from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 from riata.witnesses import certificates
 from riata.witnesses.questions import Questions, title
-from riata.witnesses.signals import signals_of
+from riata.witnesses.signals import write_signals
 from riata.witnesses.trimming import trimmed
 from riata.witnesses.verification import TRACES, verify_content
 
@@ -34,11 +33,7 @@ def write_trace(
     questions: Questions, prop: Property, trace: Counterexample, suffix: str, file: BinaryIO, timing: Timing
 ) -> None:
     if suffix not in TRACES:
-        signals = signals_of(questions.model, trace, timing())
-        encoding = "ascii" if suffix == ".vcd" else "utf-8"
-        text = io.TextIOWrapper(file, encoding, "backslashreplace", newline="")
-        resolve(f"riata.witnesses.{suffix[1:]}_format:write")(signals, trace, text)
-        text.detach()
+        write_signals(questions.model, trace, suffix, file, timing())
         return
     if suffix == ".aiw":
         content = _aiw(questions, prop, trace, timing())

@@ -9,6 +9,7 @@ from __future__ import annotations
 import base64
 import json
 import zlib
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import Annotated, Any
 
@@ -56,6 +57,21 @@ def unpacked(text: str, model: Model, prop: Property, options: Options, deadline
             return replay(model, prop, _evidence(content, model, prop), options, deadline)
     except (InternalError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError, zlib.error):
         raise InputError("this run does not refute the property on this model; check it again") from None
+
+
+def packed_step(values: Sequence[Any]) -> str:
+    """A value for each variable of a system, as a simulation has them."""
+    return json.dumps(values, separators=(",", ":"), default=_plain)
+
+
+def unpacked_steps(texts: Sequence[str], variables: Sequence[Variable]) -> list[tuple[Any, ...]]:
+    """They have the right types, and are yet to be replayed."""
+    try:
+        columns = zip(variables, *map(json.loads, texts), strict=True)
+        typed = [_column(variable, values) for variable, *values in columns]
+        return [tuple(row) for _, *row in zip(texts, *typed, strict=True)]
+    except (ArithmeticError, RecursionError, TypeError, ValueError):
+        raise InputError("the run so far is not one of this model; start again") from None
 
 
 def _plain(value: Any) -> Any:

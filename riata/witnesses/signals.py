@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,16 +15,19 @@ from numpy.typing import NDArray
 from riata.circuits.aig import Aig, literals
 from riata.evidence.gates import simulate
 from riata.models.circuits import CircuitModel
-from riata.models.kripke import Kripke
 from riata.models.model import Model
 from riata.models.systems import SystemModel
 from riata.results import Counterexample, Step
 from riata.runtime.deadline import Deadline, polling
+from riata.runtime.loading import resolve
 from riata.system.interpreter import Failure, Interpreter
 from riata.system.rows import cell_names, states_of
 from riata.system.terms import INPUT, NEXT
 from riata.system.transition_system import show
 from riata.system.types import BOOLEAN, Type
+
+if TYPE_CHECKING:
+    from riata.models.kripke import Kripke  # it needs Numba
 
 OPEN = 2
 """A bit that has no value, as an input after the last move."""
@@ -36,14 +40,20 @@ class Signal(NamedTuple):
     values: NDArray[Any]
     """By step. Booleans are bytes that may be `OPEN`, and others are objects that may be None."""
 
+    def as_list(self) -> list[Any]:
+        if self.type.kind == "boolean":
+            return [None if bit == OPEN else bool(bit) for bit in self.values.tolist()]
+        return list(self.values.tolist())
+
 
 def signals_of(model: Model, trace: Counterexample, deadline: Deadline) -> list[Signal]:
     if isinstance(model, CircuitModel):
         return _of_circuit(model, trace, deadline, with_variables=True)
     if isinstance(model, SystemModel):
         return [*_of_variables(model, trace.steps), *_of_definitions(model, trace, deadline)]
-    if isinstance(model, Kripke):
-        heading, names = _signal("state", _TEXT, [step.state for step in trace.steps]), list(model.atoms)
+    if model.form == "graph":
+        heading = _signal("state", _TEXT, [step.state for step in trace.steps])
+        names = list(cast("Kripke", model).atoms)
     else:
         heading, names = _signal("action", _TEXT, [step.action for step in trace.steps]), []
     true = [set(step.labels or step.fluents or ()) for step in trace.steps]
@@ -56,6 +66,16 @@ def defined_signals(model: SystemModel, trace: Counterexample, deadline: Deadlin
     if isinstance(model, CircuitModel):
         return _of_circuit(model, trace, deadline, with_variables=False)
     return list(_of_definitions(model, trace, deadline))
+
+
+def write_signals(
+    model: Model, trace: Counterexample, suffix: str, file: BinaryIO, deadline: Deadline
+) -> None:
+    """As `.vcd` or `.csv`."""
+    signals = signals_of(model, trace, deadline)
+    text = io.TextIOWrapper(file, "ascii" if suffix == ".vcd" else "utf-8", "backslashreplace", newline="")
+    resolve(f"riata.witnesses.{suffix[1:]}_format:write")(signals, trace, text)
+    text.detach()
 
 
 def distinct(name: str, taken: set[str]) -> str:

@@ -36,7 +36,7 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
         view = view_of(model.kind)
         timeline = or_note(lambda: view.timeline(model, prop, trace, options))
         shown = with_turns(trace, (timeline or {}).get("loop"))
-        picture = or_note(lambda: view.picture(model, shown, options))
+        picture = or_note(lambda: view.picture(model, shown, options, prop))
         answer |= {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}
         answer["signals"] = table.signals(model, prop, shown)
     return answer

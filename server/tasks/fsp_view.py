@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from itertools import chain, cycle, islice
 from typing import Any
 
 from riata.errors import InputError, LimitReached
@@ -22,28 +22,36 @@ from riata.server.tasks import pictures
 from riata.server.tasks.loading import load_model
 
 _ERROR = -1
-Arrows = dict[int, list[tuple[int, str]]]
+_NAMES = {"deadlock": "STOP", "end": "END", "error": "ERROR"}
 
 
 def bracketed(model: FspModel, prop: Assertion) -> str:
     return read_as(Parts(prop.formula, model.kind))
 
 
-def picture(model: FspModel, trace: Counterexample | None, options: Options) -> dict[str, Any]:
-    graph = stepping.process_graph(model, options, Deadline(pictures.SECONDS), pictures.MAX_EXPLORED_STATES)
-    if graph is None:
-        raise LimitReached(f"{model.target} has more than {pictures.MAX_EXPLORED_STATES:,} states")
-    arrows: Arrows = {state: [] for state in range(_ERROR, graph.states)}
-    for source, action, target in graph.transitions:
-        arrows[source].append((target, action))
-    names = dict.fromkeys(graph.ends, "END") | {_ERROR: "ERROR"}
-    fails = any(target == _ERROR for *_, target in graph.transitions)
-    states = range(_ERROR if fails else 0, graph.states)
-    diagram = pictures.Diagram(states, [0], lambda state: [names.get(state, str(state))], arrows.__getitem__)
+def picture(
+    model: FspModel, trace: Counterexample | None, options: Options, prop: Property | None = None
+) -> dict[str, Any]:
     if trace is None:
-        return pictures.picture(diagram)
-    run = _states_along(arrows, [str(step.action) for step in trace.steps], trace.loop)
-    return pictures.picture(diagram, run, None if trace.loop is None or not run else trace.loop + 1)
+        return pictures.picture(_diagram(_graph(model, options)))
+    network = model.network(options, Deadline(options.timeout))
+    moves = islice(chain(trace.evidence.prefix, cycle(trace.evidence.cycle)), len(trace.steps))
+    vectors = [network.start, *(move.target for move in moves)]  # an action alone may lead to several states
+    actions = [str(step.action) for step in trace.steps]
+    actions += [] if trace.loop is None else [actions[trace.loop]]
+    loop = None if trace.loop is None else trace.loop + 1  # the start stands before the first action
+    try:
+        graph = _graph(model, options)
+    except LimitReached:
+        ending = _NAMES.get(stepping.status(network, vectors[-1]))
+
+        def lines(place: int) -> list[str]:
+            is_ended = ending and vectors[place] == vectors[-1]
+            return [str(ending) if is_ended else f"after {place - 1}" if place else "start"]
+
+        return pictures.run_alone(lines, len(vectors), loop, actions)
+    run = [_ERROR if _ERROR in vector else graph.numbers[vector] for vector in vectors]
+    return pictures.picture(_diagram(graph, None if loop is None else run[-1]), run, loop, actions)
 
 
 def timeline(
@@ -70,34 +78,22 @@ def walk(query: Walk, options: Options, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _states_along(arrows: Arrows, actions: list[str], loop: int | None) -> list[int]:
-    """The start and the state after each action, on some path that closes its loop or ends as the trace does.
-
-    A trace names only actions, and one action may lead to several states.
-    """
-    if loop is None:
-        layers = _layers(arrows, 0, actions)
-        ends = sorted(layers[-1], key=lambda state: (bool(arrows[state]), state))
-        return _path(layers, ends[0]) if ends else []
-    prefix = _layers(arrows, 0, actions[: loop + 1])
-    for entry in prefix[-1]:
-        cycle = _layers(arrows, entry, [*actions[loop + 1 :], actions[loop]])
-        if entry in cycle[-1]:
-            return _path(prefix, entry) + _path(cycle, entry)[1:-1]
-    return []
+def _graph(model: FspModel, options: Options) -> stepping.ProcessGraph:
+    graph = stepping.process_graph(model, options, Deadline(pictures.SECONDS), pictures.MAX_EXPLORED_STATES)
+    if graph is None:
+        raise LimitReached(f"{model.target} has more than {pictures.MAX_EXPLORED_STATES:,} states")
+    return graph
 
 
-def _layers(arrows: Arrows, start: int, actions: Sequence[str]) -> list[dict[int, int]]:
-    """The states that each number of the actions can reach, each with one before it. An ended run stays."""
-    layers = [{start: start}]
-    for action in actions:
-        moves = ((state, arrows[state] or [(state, "tau")]) for state in layers[-1])
-        layers.append({target: state for state, out in moves for target, label in out if label == action})
-    return layers
-
-
-def _path(layers: list[dict[int, int]], end: int) -> list[int]:
-    path = [end]
-    for layer in reversed(layers[1:]):
-        path.append(layer[path[-1]])
-    return path[::-1]
+def _diagram(graph: stepping.ProcessGraph, in_loop: int | None = None) -> pictures.Diagram:
+    """A run that loops in a dead end does so by silent steps, which are drawn for it."""
+    arrows: dict[int, list[tuple[int, str]]] = {state: [] for state in range(_ERROR, graph.states)}
+    for source, action, target in graph.transitions:
+        arrows[source].append((target, action))
+    names = {state: _NAMES["deadlock"] for state, out in arrows.items() if not out}
+    names |= dict.fromkeys(graph.ends, _NAMES["end"]) | {_ERROR: _NAMES["error"]}
+    if in_loop in names:
+        arrows[in_loop].append((in_loop, "tau"))
+    fails = any(target == _ERROR for *_, target in graph.transitions)
+    states = range(_ERROR if fails else 0, graph.states)
+    return pictures.Diagram(states, [0], lambda state: [names.get(state, str(state))], arrows.__getitem__)

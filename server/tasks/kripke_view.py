@@ -24,7 +24,9 @@ def bracketed(model: Kripke | None, prop: Property) -> str | None:
     return None if prop.formula is None else format_formula(prop.formula, bracketed=True)
 
 
-def picture(model: Kripke, trace: Counterexample | None, options: Options) -> dict[str, Any]:
+def picture(
+    model: Kripke, trace: Counterexample | None, options: Options, prop: Property | None = None
+) -> dict[str, Any]:
     if trace is None:
         return pictures.picture(diagram(model))
     return pictures.picture(diagram(model), _states(model, trace), trace.loop)

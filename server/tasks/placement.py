@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 import pygraphviz
 
-Edge = tuple[int, int]
+Edge = tuple[int, int, int]
+"""Source, target, and a number that sets it apart from others between them."""
 Point = list[float]
 _POINTS_PER_INCH = 72
 _VIEW = (800, 520)
@@ -49,7 +50,7 @@ def _placed(
         graph.add_node(state, shape="box", fixedsize=True, label="", width=width, height=height)
     # Left to itself, dot breaks cycles depth first, which draws a compact graph as a long chain.
     order = {state: number for number, state in enumerate(boxes)}
-    ends = {edge: sorted(edge, key=order.__getitem__) for edge in label_widths}
+    ends = {edge: sorted(edge[:2], key=order.__getitem__) for edge in label_widths}
     for edge, width in label_widths.items():
         arrow = {
             "dir": "forward" if ends[edge][0] == edge[0] else "back",

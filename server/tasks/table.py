@@ -14,19 +14,19 @@ from riata.runtime.deadline import Deadline
 from riata.system.propositions import atom_terms
 from riata.system.rows import cell_names
 from riata.system.terms import INPUT, NEXT, STATE, subterms
-from riata.witnesses.signals import OPEN, Signal, defined_signals
+from riata.witnesses.signals import defined_signals
 
 MAX_DEFINED_VALUES = 2_000_000
 _SECONDS = 1.5
 
 
-def signals(model: Model, prop: Property, trace: Counterexample) -> dict[str, Any]:
+def signals(model: Model, prop: Property | None, trace: Counterexample) -> dict[str, Any]:
     """The names of the `inputs`, of all `labels` and of what the property has `mentioned`, and `definitions`.
 
     Past a limit there is a `note` in place of the definitions.
     """
     if not isinstance(model, SystemModel):
-        atoms = list(prop.formula.atoms) if prop.formula else []
+        atoms = list(prop.formula.atoms) if prop and prop.formula else []
         return {
             "labels": list(model.fluents) if isinstance(model, NetworkModel) else atoms,
             "mentioned": atoms,
@@ -34,7 +34,7 @@ def signals(model: Model, prop: Property, trace: Counterexample) -> dict[str, An
     found = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
     try:
         with (deadline := Deadline(_SECONDS)).enforced():
-            found["mentioned"] = _mentioned(model, prop, trace)
+            found["mentioned"] = _mentioned(model, prop, trace) if prop else []
             defined = defined_signals(model, trace, deadline)
     except LimitReached:
         return found | {"note": "the definitions take too long to show here; the downloads have them"}
@@ -42,7 +42,7 @@ def signals(model: Model, prop: Property, trace: Counterexample) -> dict[str, An
         return found | {"note": f"the definitions are left out: {error.message}"}
     if len(defined) * len(trace.steps) > MAX_DEFINED_VALUES:
         return found | {"note": "the definitions have too many values to show here; the downloads have them"}
-    return found | {"definitions": [{"name": signal.name, "values": _values(signal)} for signal in defined]}
+    return found | {"definitions": [{"name": signal.name, "values": signal.as_list()} for signal in defined]}
 
 
 def _inputs(model: SystemModel, trace: Counterexample) -> list[str]:
@@ -63,9 +63,3 @@ def _mentioned(model: SystemModel, prop: Property, trace: Counterexample) -> lis
     if isinstance(model, CircuitModel):
         return [*read, *prop.formula.atoms]
     return [*read, *(name for name, term in model.waveform_terms().items() if term in below)]
-
-
-def _values(signal: Signal) -> list[Any]:
-    if signal.type.kind == "boolean":
-        return [None if bit == OPEN else bool(bit) for bit in signal.values.tolist()]
-    return list(signal.values.tolist())

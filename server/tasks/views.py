@@ -19,7 +19,9 @@ class View(Protocol):
 
     def bracketed(self, model: Any, prop: Any) -> str | None: ...
 
-    def picture(self, model: Any, trace: Counterexample | None, options: Options) -> dict[str, Any]: ...
+    def picture(
+        self, model: Any, trace: Counterexample | None, options: Options, prop: Any = None
+    ) -> dict[str, Any]: ...
 
     def timeline(
         self, model: Any, prop: Any, trace: Counterexample, options: Options

@@ -36,10 +36,10 @@ def test_a_large_model_shows_the_lasso_and_its_neighbours():
     }
 
 
-def test_a_long_lasso_keeps_its_start_and_where_its_loop_closes():
+def test_a_long_lasso_is_drawn_alone_and_whole():
     picture = pictures.picture(ring(1000, [501]), range(1000), 500)
-    assert len(picture["nodes"]) <= pictures.MAX_STATES
-    assert {(0, 1), (499, 500), (999, 500)} <= taken(picture)
+    assert [node["lines"][0] for node in picture["nodes"]] == [*map(str, range(1000))]
+    assert taken(picture) == {(state, state + 1) for state in range(999)} | {(999, 500)}
 
 
 def test_a_dense_model_keeps_the_edges_of_its_lasso():

@@ -4,11 +4,13 @@ import json
 
 import pytest
 
+from riata.errors import InputError
 from riata.server.example_menu import examples
-from riata.server.queries import Draft, Selection, read
+from riata.server.queries import Draft, Selection, Simulation, read
 from riata.server.settings import Settings
 from riata.server.tasks.explaining import explain
 from riata.server.tasks.outline import outline
+from riata.server.tasks.simulation import simulate
 
 COUNTER = (
     "MODULE main VAR x : 0..9999; k : boolean; ASSIGN init(x) := 0; next(x) := (x + 1) mod {}; k := TRUE;"
@@ -84,7 +86,10 @@ def test_a_run_has_as_many_turns_as_its_timeline():
 @pytest.mark.parametrize(("formula", "run"), [("x < 2", ["x = 0", "x = 1", "x = 2"]), ("x > 0", ["x = 0"])])
 def test_a_large_smv_model_shows_its_run_alone(formula, run):
     answer = ask(explain, Selection, text("smv", f"{COUNTER.format(1500)} INVARSPEC {formula}"))
-    assert (run_of(answer), answer["picture"]["states"]) == (run, None)
+    assert ([node["lines"][1] for node in answer["picture"]["nodes"]], answer["picture"]["states"]) == (
+        run,
+        None,
+    )
 
 
 @pytest.mark.parametrize(
@@ -98,3 +103,25 @@ def test_vacuous_truth_in_other_kinds_of_model(model, formula):
     result = ask(explain, Selection, model, formula=formula, explain=True)["result"]
     assert result["verdict"] == "holds"
     assert "vacuous" in result["warnings"][-1]
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        text("smv", "MODULE main IVAR i : real; VAR r : real; ASSIGN init(r) := 0; next(r) := r + i / 3;"),
+        text("smv", "MODULE main IVAR i : word[64]; VAR w : word[64]; ASSIGN next(w) := w + i;"),
+        text("aiger", "aag 2 1 1 1 0\n2\n4 2\n4\n"),
+        text(
+            "btor2",
+            "1 sort bitvec 2\n2 sort array 1 1\n3 state 2 m\n4 input 1 i\n5 write 2 3 4 4\n6 next 2 3 5\n",
+        ),
+    ],
+)
+def test_a_simulated_run_goes_to_the_page_and_back(model):
+    first = json.loads(json.dumps(ask(simulate, Simulation, model, random=3)))
+    run = [*first["run"], first["next"]["listed"][-1]["step"]]
+    second = ask(simulate, Simulation, model, run=run)
+    assert (second["run"], second["names"][:4], len(second["trace"]["steps"])) == (run, first["names"], 5)
+    for wrong in ["[", "[1]", "[null,null]", json.dumps([{}] * len(json.loads(run[0])))]:
+        with pytest.raises(InputError, match="start again"):
+            ask(simulate, Simulation, model, run=[*run, wrong])

@@ -68,8 +68,8 @@ class Btor2Model(SystemModel):
         spelt = resolve("riata.frontends.btor2.formulas:spelt")
         return (spelt(name) for name in self.design.names if '"' not in name)
 
-    def hint(self, text: str) -> int:
-        return self._formulas.hint(text)
+    def hint(self, text: str, role: str = "hint") -> int:
+        return self._formulas.hint(text, role)
 
     def parts(self, prop: Property, deep: bool = False) -> Parts | None:
         if not isinstance(prop, Btor2Property):

@@ -58,10 +58,10 @@ class SmvModel(SystemModel):
         yield from self.definitions()
         yield from (f"{process}.running" for process in hierarchy.processes)
 
-    def hint(self, text: str) -> int:
+    def hint(self, text: str, role: str = "hint") -> int:
         with self._lock:
             if text not in self._hints:
-                term = condition(self._elaborator, *self._parse(text, "hint"), "a hint")
+                term = condition(self._elaborator, *self._parse(text, role), f"a {role}")
                 require_defined(self._elaborator, [term])
                 self._hints[text] = term
         return self._hints[text]

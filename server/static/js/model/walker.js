@@ -1,7 +1,7 @@
 // Stepping through an FSP process by choosing among its enabled actions.
 import { button, fill, h } from "../dom.js";
-import { faultView } from "../faults.js";
 import { latestOnly, post } from "../service.js";
+import { keepingFocus, retryView } from "./retry.js";
 
 const ENDINGS = {
   deadlock: "No action is enabled: this is a deadlock.",
@@ -9,16 +9,26 @@ const ENDINGS = {
   error: "The process is in ERROR.",
 };
 
-/** `drawing` is the process's picture, if it has one. */
-export function walkerView(request, drawing) {
+/** `mark` is that of the process's picture. A request that fails leaves the last place and its controls. */
+export function walkerView(request, mark) {
   const body = h("div", { "aria-live": "polite" });
+  const trouble = h("div");
   const states = [];
   const go = latestOnly(async (signal, choices) => {
     const place = await post("page/walk", { ...request, choices }, signal);
-    if (place.error) return fill(body, faultView(place));
-    const hadFocus = body.contains(document.activeElement);
+    keepingFocus(
+      section,
+      () => {
+        fill(trouble, place.error && retryView(place, () => go(choices)));
+        if (!place.error) show(place, choices);
+      },
+      () => trouble.querySelector("button") ?? body.querySelector("button"),
+    );
+  });
+
+  function show(place, choices) {
     states[choices.length] = place.state;
-    drawing?.mark(place.state, states[choices.length - 1]);
+    mark(place.state, states[choices.length - 1], place.actions.at(-1));
     fill(
       body,
       h(
@@ -45,14 +55,14 @@ export function walkerView(request, drawing) {
           button("Start again", () => go([])),
         ),
     );
-    if (hadFocus) body.querySelector("button")?.focus();
-  });
-  go([]);
+  }
   const title = h(
     "h3",
     { class: "heading" },
     "Step through it ",
     h("span", { class: "hint" }, "choose an enabled action"),
   );
-  return h("section", { class: "walker" }, title, body);
+  const section = h("section", { class: "walker" }, title, body, trouble);
+  go([]);
+  return section;
 }

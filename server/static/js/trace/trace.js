@@ -16,7 +16,11 @@ export function traceView(trace, picture, timeline, signals) {
     // Where steps are actions, the picture's run has the start in front of them.
     const lead = picture.run.length - trace.steps.length;
     cursor.watch(() =>
-      drawing.mark(picture.run[cursor.position + lead], picture.run[(cursor.from ?? -1) + lead]),
+      drawing.mark(
+        picture.run[cursor.position + lead],
+        picture.run[(cursor.from ?? -1) + lead],
+        trace.steps[cursor.position].action,
+      ),
     );
   }
   // Once laid out, the step can be scrolled to.
