@@ -41,11 +41,11 @@ def trace_offer(
 
 
 def may_have_certificate(model: Model, prop: Property) -> bool:
-    """If that is slow to tell, the attempt will."""
+    """Where a limit keeps us from telling, the attempt will."""
     try:
         with Deadline(_LOOK_SECONDS).enforced():
             return is_certifiable(model, prop)
-    except LimitReached:
+    except (InputError, LimitReached):
         return True
 
 

@@ -10,6 +10,7 @@ from riata.explanation.vacuity import find_vacuity
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 from riata.server.queries import Problem, Selection
+from riata.server.service import GRACE_SECONDS
 from riata.server.settings import Settings
 from riata.server.tasks import evidence, table
 from riata.server.tasks.checking import routed_result
@@ -17,9 +18,11 @@ from riata.server.tasks.loading import load_model, load_property
 from riata.server.tasks.views import or_note, view_of
 
 _VACUITY_SECONDS = 2.0
+_SENDING_SECONDS = 1.0
 
 
 def explain(query: Selection, options: Options, settings: Settings) -> dict[str, Any]:
+    job = Deadline((options.timeout or 0) + GRACE_SECONDS - _SENDING_SECONDS)
     model = load_model(query, settings)
     prop = load_property(model, query, options)
     result = routed_result(model, prop, replace(options, explain=False))
@@ -38,7 +41,7 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
         shown = with_turns(trace, (timeline or {}).get("loop"))
         picture = or_note(lambda: view.picture(model, shown, options, prop))
         answer |= {"trace": shown.to_dict(), "picture": picture, "timeline": timeline}
-        answer["signals"] = table.signals(model, prop, shown)
+        answer["signals"] = table.signals(model, prop, shown, job.remaining)
     return answer
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from riata.errors import InputError, LimitReached
@@ -20,7 +21,9 @@ MAX_DEFINED_VALUES = 2_000_000
 _SECONDS = 1.5
 
 
-def signals(model: Model, prop: Property | None, trace: Counterexample) -> dict[str, Any]:
+def signals(
+    model: Model, prop: Property | None, trace: Counterexample, seconds: float = math.inf
+) -> dict[str, Any]:
     """The names of the `inputs`, of all `labels` and of what the property has `mentioned`, and `definitions`.
 
     Past a limit there is a `note` in place of the definitions.
@@ -33,7 +36,7 @@ def signals(model: Model, prop: Property | None, trace: Counterexample) -> dict[
         }
     found = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
     try:
-        with (deadline := Deadline(_SECONDS)).enforced():
+        with (deadline := Deadline(min(seconds, _SECONDS))).enforced():
             found["mentioned"] = _mentioned(model, prop, trace) if prop else []
             defined = defined_signals(model, trace, deadline)
     except LimitReached:

@@ -99,6 +99,7 @@ def test_too_many_definitions_cost_only_themselves(limit, monkeypatch):
         (smv(REALS), None, 0, "vcd csv"),
         (example("counter.aag"), None, 1, "vcd csv aiw"),
         (example("counter.aag"), "G !full", 0, "vcd csv"),
+        (example("stack.btor2"), None, 0, "vcd csv wit"),
     ],
 )
 def test_a_download_is_what_the_command_writes_for_the_trace_shown(
@@ -121,6 +122,7 @@ def test_a_download_is_what_the_command_writes_for_the_trace_shown(
     [
         ("counter.aag", 1, "aiw", "aigsim"),
         ("counter.aag", 2, "aiw", "aigsim"),
+        ("stack.btor2", 0, "wit", "btorsim"),
     ],
 )
 def test_other_tools_accept_a_witness(name, index, extension, checker, tmp_path, peer):

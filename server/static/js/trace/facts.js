@@ -15,11 +15,9 @@ export function factsView({ steps }, cursor, signals = {}) {
     const causes = from === null ? [] : given(from, inputs);
     const changed = from === null ? variables : variables.filter((row) => differs(row, from, position));
     const change = ({ name, at }) => `${name}: ${valueText(at(from))} → ${valueText(at(position))}`;
-    // A circuit's last step has inputs that cause no further step, but make it bad.
-    const read = given(
-      position,
-      following === null ? inputs : inputs.filter(({ name }) => mentioned.has(name)),
-    );
+    // An AIGER file's own property mentions no names, and its bad state may read any input.
+    const isRead = ({ name }) => (mentioned.size ? mentioned.has(name) : following === null);
+    const read = given(position, inputs.filter(isRead));
     return [
       from !== null && from !== position - 1 && `, back from step ${from}`,
       causes.length > 0 && [", caused by ", listed(causes, equation(from), "causes")],
