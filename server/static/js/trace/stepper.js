@@ -4,8 +4,6 @@ import { count } from "../words.js";
 import { factsView } from "./facts.js";
 import { stepName } from "./rows.js";
 
-export { stepName };
-
 const PLAY_MILLISECONDS = 650;
 const STRIP_STEPS = 1000;
 /** A run with more has a slider, and its strip has lines of its own. */

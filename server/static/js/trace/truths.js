@@ -1,6 +1,6 @@
 // Each subformula's truth at each step, as a grid with one stop for the Tab key.
 import { button, classes, fill, h, reveal } from "../dom.js";
-import { stepName } from "./stepper.js";
+import { stepName } from "./rows.js";
 
 const MEANINGS = { T: "true", F: "false", "?": "open" };
 
