@@ -26,10 +26,12 @@ def explain(query: Selection, options: Options, settings: Settings) -> dict[str,
     model = load_model(query, settings)
     prop = load_property(model, query, options)
     result = routed_result(model, prop, replace(options, explain=False))
+    answer: dict[str, Any] = {}
     if result.holds and options.explain:
-        vacuous = find_vacuity(model, prop, options, Deadline(_VACUITY_SECONDS), result.warnings).warnings
-        result = replace(result, warnings=(*result.warnings, *vacuous))
-    answer: dict[str, Any] = {"result": result.to_dict()}
+        vacuity = find_vacuity(model, prop, options, Deadline(_VACUITY_SECONDS), result.warnings)
+        result = replace(result, warnings=(*result.warnings, *vacuity.warnings))
+        answer["vacuity_unfinished"] = bool(vacuity.limit)
+    answer["result"] = result.to_dict()
     if result.holds:
         answer["certifiable"] = evidence.may_have_certificate(model, prop)
     if not (trace := result.counterexample) or not trace.steps:

@@ -12,10 +12,6 @@ DEFINE twice := 2 * n; below := w - 0ud64_1;
 ASSIGN init(n) := 0; w := 0ud64_{WORD}; s := -0sd64_{2**53 + 1}; constructor := TRUE;
 TRANS by = (n = 0 ? 1 : n = 1 ? 2 : 3) & next(n) = (n = 3 ? 1 : n + by)
 """
-MOUNT = """async ([answer, request]) => {
-  const { certificateControl } = await import("./static/js/trace/evidence.js");
-  document.body.prepend(certificateControl(answer, { request }));
-}"""
 
 
 def row(page, name):
@@ -91,10 +87,8 @@ def test_a_long_fsp_trace_is_read_as_a_whole(workbench, page, expect):
     expect(strip.locator("[aria-current]")).to_have_text("60:tau")
 
 
-def test_a_certificate_can_be_cancelled_and_is_valid(workbench, server, page, expect, tmp_path):
-    request = {"model": {"format": "smv", "text": COUNTER}, "formula": "n != 2", "logic": "invar"}
-    workbench.open()
-    page.evaluate(MOUNT, [server.post("page/explain", request).json(), request])
+def test_a_certificate_can_be_cancelled_and_is_valid(workbench, page, expect, tmp_path):
+    workbench.open(model=COUNTER, formulas="n != 2", logic="invar")
     button, held = page.get_by_role("button", name="Download a certificate"), []
     page.route("**/page/certificate", lambda route: held.append(route))
     button.click()
@@ -103,4 +97,4 @@ def test_a_certificate_can_be_cancelled_and_is_valid(workbench, server, page, ex
     expect(page.locator(".evidence .waiting")).to_have_count(0)
     page.unroute("**/page/certificate")
     (path := tmp_path / "proof.aig").write_bytes(workbench.download(button))
-    assert riata.verify(request["model"], path, "n != 2", logic="invar")
+    assert riata.verify({"format": "smv", "text": COUNTER}, path, "n != 2", logic="invar")

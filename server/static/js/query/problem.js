@@ -21,7 +21,9 @@ const PREMISES = ["format", "model", "logic", "states", "target", "main", "fair"
 
 export const samePremises = (one, other) => PREMISES.every((name) => one[name] === other[name]);
 
-export const modelFormat = ({ format, model }) => format || detectFormat(model) || "yaml";
+/** Text that shows no format goes to the reader whose error is the most likely to help. */
+export const modelFormat = ({ format, model }) =>
+  format || detectFormat(model) || (model.includes("=") ? "fsp" : "yaml");
 
 export const isBase64 = (values) => holdsBase64(modelFormat(values), values.model);
 

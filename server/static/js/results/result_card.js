@@ -2,6 +2,7 @@
 import { h } from "../dom.js";
 import { faultView, warningList } from "../faults.js";
 import { counterexampleView } from "../trace/counterexample.js";
+import { certificateControl } from "../trace/evidence.js";
 import { valueText } from "../words.js";
 import { chanceFold } from "./chance.js";
 import { continuation } from "./continuation.js";
@@ -24,6 +25,9 @@ export function resultCard(check, actions) {
     result.exact && result.prediction && agreement(result.prediction, result),
     detailList(result.details ?? {}),
     warningList(result.warnings),
+    answer.vacuity_unfinished &&
+      h("p", { class: "hint" }, "The brief search for vacuous truth did not finish."),
+    certificateControl(answer, item),
     continuation(check, 0, item.request.engine, actions),
     result.counterexample && counterexampleView(answer, item),
     hasChance && chanceFold(item.request, stochastic),
@@ -32,7 +36,7 @@ export function resultCard(check, actions) {
 
 function detailList(details) {
   const isPlain = (value) => [value].flat().every((part) => typeof part !== "object");
-  const plain = Object.entries(details).filter(([, value]) => isPlain(value));
+  const plain = Object.entries(details).filter(([, value]) => isPlain(value) && String(value));
   return plain.map(([name, value]) =>
     h(
       "p",
