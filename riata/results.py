@@ -39,14 +39,23 @@ class Step:
         return {name: value for name, value in members.items() if value is not None}
 
 
+class _Evidenced:
+    """Evidence is no field, and so stays out of comparisons, `asdict`, copies and pickles."""
+
+    __slots__ = ("_evidence",)
+
+    @property
+    def evidence(self) -> Any:
+        """The run as its engine gave it, which can be replayed again."""
+        return getattr(self, "_evidence", None)
+
+
 @dataclass(frozen=True, slots=True)
-class Counterexample:
+class Counterexample(_Evidenced):
     """A run that returns to step number `loop` after its last step, or ends there if `loop` is None."""
 
     steps: Sequence[Step]
     loop: int | None
-    evidence: Any = field(default=None, compare=False, repr=False, kw_only=True)
-    """The run as its engine gave it, which can be replayed again. The JSON leaves it out."""
 
     def to_dict(self) -> dict[str, Any]:
         """Steps that are made on demand, as a circuit's are, stop at a limit on the number of values."""
@@ -55,6 +64,11 @@ class Counterexample:
             steps = steps[: 1 + limits.LISTED_VALUES // max(len(steps[0].values or ()), 1)]
         omitted = {"omitted_steps": count} if (count := len(self.steps) - len(steps)) else {}
         return {"steps": [step.to_dict() for step in steps], "loop": self.loop, **omitted}
+
+
+def with_evidence(run: Counterexample, evidence: Any) -> Counterexample:
+    object.__setattr__(same := Counterexample(run.steps, run.loop), "_evidence", evidence)
+    return same
 
 
 @dataclass(frozen=True, slots=True)

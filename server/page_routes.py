@@ -17,12 +17,10 @@ from flask import (
 )
 from markupsafe import Markup
 
-from riata.errors import LimitReached
 from riata.learners import report_html
 from riata.registry import ENGINE_NAMES, ENGINES_WITHOUT_MODEL
 from riata.server import context, openapi, queries
 from riata.server.example_menu import Menu, model_examples, requirement_examples
-from riata.server.service import unanswered
 
 routes = Blueprint("page", __name__)
 
@@ -78,10 +76,7 @@ def learners_report() -> Markup:
 def explain() -> Any:
     query = queries.read(request.get_data(), queries.Selection)
     with context.session() as session:
-        try:
-            return session.ask("explaining:explain", query)
-        except LimitReached as limit:
-            return {"result": unanswered(query, str(limit))}
+        return session.explain(query)
 
 
 @routes.post("/page/check")

@@ -93,17 +93,18 @@ class Pool:
         seconds: float,
         abandoned: Callable[[], bool] = lambda: False,
         charge: Callable[[float], None] = lambda _: None,
+        keep: Callable[[Any], None] = lambda _: None,
     ) -> Any:
         """Run the job on the next free worker. Waiting for one does not count against `seconds`.
 
-        `charge` is told the seconds that the job took, however it ends.
+        `charge` is told the seconds that the job took, however it ends. `keep` gets what it sends ahead.
         """
         while True:
             worker = self._take(abandoned)
             deadline = Deadline(seconds)
             try:
                 with suppress(NeverBegun):
-                    return self._run_on(worker, job, deadline, abandoned)
+                    return self._run_on(worker, job, deadline, abandoned, keep)
             except LimitReached:
                 if self._closed.is_set():
                     raise Overloaded(_STOPPING) from None
@@ -112,12 +113,19 @@ class Pool:
                 charge(deadline.elapsed)
                 self._offer(worker)
 
-    def _run_on(self, worker: Worker, job: Job, deadline: Deadline, abandoned: Callable[[], bool]) -> Any:
+    def _run_on(
+        self,
+        worker: Worker,
+        job: Job,
+        deadline: Deadline,
+        abandoned: Callable[[], bool],
+        keep: Callable[[Any], None],
+    ) -> Any:
         def watch() -> None:
             if deadline.elapsed > _WORTH_STOPPING_SECONDS and abandoned():
                 raise Abandoned
 
-        value = worker.run(job, deadline, self._memory_bytes, watch=watch)
+        value = worker.run(job, deadline, self._memory_bytes, watch=watch, keep=keep)
         if deadline.elapsed > WATCH_SECONDS and worker.grown_bytes() > self._memory_bytes / 2:
             worker.kill()  # What it has kept would count against the next query.
         return value

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import msgspec
@@ -35,6 +35,8 @@ class Session:
     settings: Settings
     abandoned: Callable[[], bool]
     spent: float = 0.0
+    _ahead: Json = field(default_factory=dict)
+    """What a job has sent ahead of its answer."""
 
     def ask(self, task: str, query: Problem) -> Any:
         """Call the function `task`, of a module in `riata.server.tasks`, in a worker."""
@@ -62,6 +64,19 @@ class Session:
             return dict(self._ask_in_time("checking:check", query))
         except LimitReached as limit:
             return unanswered(query, str(limit))
+
+    def explain(self, query: Selection) -> Json:
+        """A result with its illustrations. Whatever stops those, the parts that were ready are kept."""
+        try:
+            return dict(self.ask("explaining:explain", query))
+        except LimitReached as limit:
+            if not self._ahead:
+                return {"result": unanswered(query, str(limit))}
+            return self._ahead | {"cut_short": True}
+        except RiataError as error:
+            if not self._ahead:
+                raise
+            return self._ahead | {"fault": {"error": str(error)}}
 
     def check_own_properties(self, query: Problem) -> list[Json]:
         return [self.check(query.at(index)) | asked for index, asked in self._chosen(query, {}).items()]
@@ -131,7 +146,7 @@ class Session:
     def _run(self, job: Job, timeout: float | None, reading: float = 0.0) -> Any:
         before, seconds = self.spent, (timeout or 0) + GRACE_SECONDS + reading
         try:
-            return self.pool.run(job, seconds, self.abandoned, self._charge)
+            return self.pool.run(job, seconds, self.abandoned, self._charge, self._ahead.update)
         except LimitReached:
             if self.spent - before >= seconds:  # Name the limit that was asked for, without the grace.
                 raise Deadline(timeout).limit() from None

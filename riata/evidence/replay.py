@@ -8,7 +8,7 @@ from riata.errors import InternalError
 from riata.models.circuits import CircuitProperty
 from riata.models.model import Model, Property
 from riata.options import Options
-from riata.results import Counterexample
+from riata.results import Counterexample, with_evidence
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 
@@ -23,5 +23,4 @@ def replay(
         raise InternalError("a property was refuted with no counterexample")
     module = "circuits" if isinstance(prop, CircuitProperty) else _REPLAYERS[model.form]
     replayer = resolve(f"riata.evidence.{module}:replay")
-    counterexample: Counterexample = replayer(model, prop, evidence, options, deadline)
-    return Counterexample(counterexample.steps, counterexample.loop, evidence=evidence)
+    return with_evidence(replayer(model, prop, evidence, options, deadline), evidence)

@@ -42,7 +42,7 @@ Label = Callable[[Sequence[int], Deadline], Any]
 @contextmanager
 def _in_time() -> Iterator[None]:
     """The user did not set this limit, so the message does not name it."""
-    deadline = Deadline(SECONDS)
+    deadline = in_force().within(SECONDS)
     try:
         with deadline.enforced():
             yield

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from riata.explanation.phrases import Phrases
 from riata.kernels.compilation import Array
 from riata.logic.formula import PAST, QUANTIFIERS, Formula, uses
 from riata.logic.parts import Parts, as_parts
-from riata.results import Counterexample
+from riata.results import Counterexample, with_evidence
 from riata.runtime.deadline import in_force
 
 MAX_EVALUATED_CELLS = 50_000_000
@@ -96,7 +95,8 @@ def with_turns(run: Counterexample, loop: int | None) -> Counterexample:
     if run.loop is None or loop is None:
         return run
     turn = list(run.steps[run.loop :])
-    return replace(run, steps=[*run.steps, *turn * ((loop - run.loop) // len(turn))], loop=loop)
+    steps = [*run.steps, *turn * ((loop - run.loop) // len(turn))]
+    return with_evidence(Counterexample(steps, loop), run.evidence)
 
 
 def _require_room(fits: bool) -> None:

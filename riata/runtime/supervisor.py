@@ -26,7 +26,7 @@ import psutil
 from riata.errors import LimitReached
 from riata.runtime.deadline import Deadline, WorkClock, clock
 from riata.runtime.memory import family, memory_limit, resident_bytes
-from riata.runtime.worker import BEGUN, CANCEL, ERROR, LOADING, OUT_OF_MEMORY, PROGRESS, RESULT, Job
+from riata.runtime.worker import BEGUN, CANCEL, ERROR, LOADING, OUT_OF_MEMORY, PART, PROGRESS, RESULT, Job
 
 WATCH_SECONDS = 0.05
 _DIED = -1
@@ -58,15 +58,17 @@ class Worker:
         memory_bytes: float,
         grace: float = 0.0,
         watch: Callable[[], None] = lambda: None,
+        keep: Callable[[Any], None] = lambda _: None,
     ) -> Any:
         """Return or raise what the job does, or raise `LimitReached`.
 
         At the deadline the job gets `grace` seconds to stop by itself, which keeps what the worker has
         built. Otherwise the worker is killed, as it is at the memory limit, on Ctrl-C, and if `watch`
         raises. The caller's clock stands still while the worker starts, compiles or imports.
+        `keep` gets what the job sends ahead.
         """
         try:
-            kind, content = self._converse(job, deadline, memory_bytes, grace, watch)
+            kind, content = self._converse(job, deadline, memory_bytes, grace, watch, keep)
         except BaseException:
             self.kill()
             raise
@@ -99,7 +101,13 @@ class Worker:
         self._listener.join()
 
     def _converse(
-        self, job: Job, deadline: Deadline, memory_bytes: float, grace: float, watch: Callable[[], None]
+        self,
+        job: Job,
+        deadline: Deadline,
+        memory_bytes: float,
+        grace: float,
+        watch: Callable[[], None],
+        keep: Callable[[Any], None],
     ) -> tuple[int, Any]:
         own_clock, has_begun, kill_at = clock.own(), False, None
         # The grace has its own clock, as the next job may pause the shared one until this one has ended.
@@ -130,6 +138,8 @@ class Worker:
                 raise LimitReached(cause) if has_begun else NeverBegun(cause)
             if kind == PROGRESS:
                 deadline.report(content)
+            if kind == PART:
+                keep(content)
             if kind == BEGUN:
                 has_begun = True
                 if not self._base_bytes:

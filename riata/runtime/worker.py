@@ -16,14 +16,14 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from typing import IO, Any, NamedTuple
 
 from riata.errors import InputError, InternalError, LimitReached, UnavailableError
 from riata.runtime.deadline import Deadline, WorkClock, clock
 from riata.runtime.loading import resolve
 
-BEGUN, LOADING, PROGRESS, RESULT, ERROR, OUT_OF_MEMORY = range(6)
+BEGUN, LOADING, PROGRESS, PART, RESULT, ERROR, OUT_OF_MEMORY = range(7)
 """The kinds of reply. The last three end a job."""
 CANCEL = b""
 """In place of a pickled job: the present one is to stop."""
@@ -35,6 +35,7 @@ _REPORT_SECONDS = 0.2
 _PR_SET_PDEATHSIG = 1
 _log = logging.getLogger("riata")
 Send = Callable[[int, Any], None]
+_send: ContextVar[Send] = ContextVar("send", default=lambda *_: None)
 
 
 class Job(NamedTuple):
@@ -46,9 +47,14 @@ class Job(NamedTuple):
     """Other functions to import before the job's time starts."""
 
 
+def send_ahead(part: Any) -> None:
+    """Give the supervisor a part of the job's value now, so that it has it however the job ends."""
+    _send.get()(PART, part)
+
+
 def serve() -> None:
     _end_with_parent()
-    send = _sender(os.fdopen(os.dup(1), "wb"))
+    _send.set(send := _sender(os.fdopen(os.dup(1), "wb")))
     os.dup2(2, 1)  # what a solver prints must not reach the replies
     requests: queue.SimpleQueue[tuple[bytes, threading.Event]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(sys.stdin.buffer, requests), daemon=True).start()

@@ -17,7 +17,7 @@ import numpy as np
 from msgspec import Meta, convert
 
 from riata.circuits.evidence import Stimulus
-from riata.errors import InputError, InternalError
+from riata.errors import InputError, InternalError, LimitReached
 from riata.evidence.replay import replay
 from riata.models.circuits import CircuitModel, CircuitProperty
 from riata.models.kripke import Kripke, Path
@@ -30,6 +30,7 @@ from riata.runtime.deadline import Deadline
 from riata.system.arrays import Array
 from riata.system.transition_system import Trace, Variable
 
+MAX_UNPACKED_BYTES = 64 * 2**20
 _Place = Annotated[int, Meta(ge=0, lt=2**31)]
 _PLAIN_TYPES: dict[str, Any] = {"boolean": bool, "integer": int, "word": int}
 
@@ -46,13 +47,17 @@ def packed(trace: Counterexample) -> str:
     else:
         content = {"run": evidence}
     text = json.dumps(content, separators=(",", ":"), default=_plain)
-    return base64.b64encode(zlib.compress(text.encode(), 1)).decode()
+    return base64.b64encode(zlib.compress(_bounded(text.encode()), 1)).decode()
 
 
 def unpacked(text: str, model: Model, prop: Property, options: Options, deadline: Deadline) -> Counterexample:
     """Raises `InputError` unless the text is a run of this model that refutes this property."""
     try:
-        content = convert(json.loads(zlib.decompress(base64.b64decode(text))), dict[str, Any])
+        stream = zlib.decompressobj()
+        plain = _bounded(stream.decompress(base64.b64decode(text), MAX_UNPACKED_BYTES + 1))
+        if not stream.eof:
+            raise ValueError("the checksum is cut off")
+        content = convert(json.loads(plain), dict[str, Any])
         with deadline.enforced():
             return replay(model, prop, _evidence(content, model, prop), options, deadline)
     except (InternalError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError, zlib.error):
@@ -72,6 +77,12 @@ def unpacked_steps(texts: Sequence[str], variables: Sequence[Variable]) -> list[
         return [tuple(row) for _, *row in zip(texts, *typed, strict=True)]
     except (ArithmeticError, RecursionError, TypeError, ValueError):
         raise InputError("the run so far is not one of this model; start again") from None
+
+
+def _bounded(content: bytes) -> bytes:
+    if len(content) > MAX_UNPACKED_BYTES:
+        raise LimitReached(f"the run is larger than the limit of {MAX_UNPACKED_BYTES:,} bytes")
+    return content
 
 
 def _plain(value: Any) -> Any:

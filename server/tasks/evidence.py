@@ -16,7 +16,7 @@ from riata.models.circuits import CircuitProperty
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, in_force
 from riata.server.queries import Evidence, Selection, TraceFile
 from riata.server.settings import Settings
 from riata.server.tasks.loading import load_model, load_property
@@ -43,7 +43,7 @@ def trace_offer(
 def may_have_certificate(model: Model, prop: Property) -> bool:
     """Where a limit keeps us from telling, the attempt will."""
     try:
-        with Deadline(_LOOK_SECONDS).enforced():
+        with in_force().within(_LOOK_SECONDS).enforced():
             return is_certifiable(model, prop)
     except (InputError, LimitReached):
         return True

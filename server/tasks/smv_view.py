@@ -17,7 +17,7 @@ from riata.models.model import Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import in_force
 from riata.server.tasks import pictures
 from riata.server.tasks.state_lines import read_by, state_lines
 from riata.system.transition_system import show_count
@@ -63,7 +63,7 @@ def _states_of(model: SystemModel, options: Options) -> Kripke:
         raise LimitReached(
             f"only circuits of up to {_DRAWN_LATCHES} latches and {_DRAWN_GATES:,} gates are drawn"
         )
-    deadline = Deadline(pictures.SECONDS)
+    deadline = in_force().within(pictures.SECONDS)
     if (states := model.info(options, deadline).states) is None:
         raise LimitReached("the model's states could not be counted in time")
     if states > pictures.MAX_EXPLORED_STATES:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any
 
 from riata.errors import InputError, LimitReached
@@ -11,7 +10,7 @@ from riata.models.model import Model, Property
 from riata.models.networks.model import NetworkModel
 from riata.models.systems import SystemModel
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import in_force
 from riata.system.propositions import atom_terms
 from riata.system.rows import cell_names
 from riata.system.terms import INPUT, NEXT, STATE, subterms
@@ -21,9 +20,7 @@ MAX_DEFINED_VALUES = 2_000_000
 _SECONDS = 1.5
 
 
-def signals(
-    model: Model, prop: Property | None, trace: Counterexample, seconds: float = math.inf
-) -> dict[str, Any]:
+def signals(model: Model, prop: Property | None, trace: Counterexample) -> dict[str, Any]:
     """The names of the `inputs`, of all `labels` and of what the property has `mentioned`, and `definitions`.
 
     Past a limit there is a `note` in place of the definitions.
@@ -36,7 +33,7 @@ def signals(
         }
     found = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
     try:
-        with (deadline := Deadline(min(seconds, _SECONDS))).enforced():
+        with (deadline := in_force().within(_SECONDS)).enforced():
             found["mentioned"] = _mentioned(model, prop, trace) if prop else []
             defined = defined_signals(model, trace, deadline)
     except LimitReached:

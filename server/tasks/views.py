@@ -9,7 +9,7 @@ from typing import Any, Protocol, cast
 from riata.errors import LimitReached
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import clock
+from riata.runtime.deadline import clock, in_force
 
 _SHOWN_AS = {"circuit": "smv", "btor2": "smv"}
 
@@ -38,4 +38,5 @@ def or_note(make: Callable[[], Any]) -> Any:
     try:
         return make()
     except LimitReached as limit:
+        in_force().check()  # If the time for all of them is up, this one is not to blame.
         return {"note": str(limit)}

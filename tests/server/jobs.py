@@ -8,6 +8,7 @@ from pathlib import Path
 
 from riata.errors import InputError
 from riata.runtime.deadline import clock
+from riata.runtime.worker import send_ahead
 
 
 def spin_holding_the_gil():
@@ -28,6 +29,11 @@ def hoard():
 
 def die():
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+def send_then_die(part):
+    send_ahead(part)
+    die()
 
 
 def crash():

@@ -2,8 +2,10 @@
 
 import base64
 import json
+import pickle
 import subprocess
 import zlib
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,7 @@ from riata.server.queries import Evidence, Selection, TraceFile, read
 from riata.server.settings import Settings
 from riata.server.tasks import evidence, table
 from riata.server.tasks.explaining import explain
+from riata.witnesses import packing
 from riata.witnesses.questions import Questions
 from tests.evidence.waveforms import read_vcd
 
@@ -159,7 +162,12 @@ def test_a_run_that_comes_back_is_replayed():
         b'{"run":[]}',
     ]
     assert run not in changed
-    for text in [*(base64.b64encode(zlib.compress(each)).decode() for each in changed), "", "é"]:
+    for text in [
+        *(base64.b64encode(zlib.compress(each)).decode() for each in changed),
+        "",
+        "é",
+        answer["evidence"]["run"][:-4],
+    ]:
         with pytest.raises(InputError, match="does not refute"):
             download({"evidence": {"run": text}}, "csv", **query)
     for other in ({"formula": "n < 3"}, {"model": example("traffic_light.json"), "formula": "red"}):
@@ -167,6 +175,22 @@ def test_a_run_that_comes_back_is_replayed():
             download(answer, "csv", **query | other)
     with pytest.raises(InputError, match="only as vcd, csv"):
         download(answer, "aiw", **query)
+
+
+def test_a_run_is_not_unpacked_past_its_limit(monkeypatch):
+    query = {"model": example("counter.aag"), "index": 1}
+    answer = ask(explain, Selection, **query)
+    monkeypatch.setattr(packing, "MAX_UNPACKED_BYTES", 10)
+    with pytest.raises(LimitReached, match="limit of 10 bytes"):
+        download(answer, "csv", **query)
+    assert "limit of 10 bytes" in ask(explain, Selection, **query)["evidence"]["note"]
+
+
+def test_evidence_is_no_part_of_a_results_value():
+    trace = riata.check(EXAMPLES / "traffic_light.json", "G F yellow").counterexample
+    assert list(json.loads(json.dumps(asdict(trace)))) == ["steps", "loop"]
+    copied = pickle.loads(pickle.dumps(trace))
+    assert (copied, copied.evidence, trace.evidence.loop) == (trace, None, trace.loop)
 
 
 def test_a_certificate_is_offered_just_where_there_is_a_circuit_to_certify():

@@ -36,7 +36,6 @@ def pool():
         ("spin_holding_the_gil", 0.3, "time limit"),
         ("compile_then_spin", 0.3, "time limit"),
         ("hoard", 60, "memory limit"),
-        ("die", 60, "died: it was killed"),
         ("crash", 60, r"died: it ended with signal 11 \(Segm"),
     ],
 )
@@ -46,6 +45,13 @@ def test_a_runaway_costs_its_worker_and_not_the_query_behind_it(pool, name, seco
         pool.run(job(name), seconds)
     assert pool.run(PID, 60) != before
     assert not psutil.pid_exists(before)
+
+
+def test_what_a_job_sends_ahead_outlives_its_worker(pool):
+    kept = []
+    with pytest.raises(LimitReached, match="died: it was killed"):
+        pool.run(job("send_then_die", "holds"), 60, keep=kept.append)
+    assert kept == ["holds"]
 
 
 def test_a_worker_killed_while_idle_costs_no_query(pool):

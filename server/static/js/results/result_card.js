@@ -27,6 +27,8 @@ export function resultCard(check, actions) {
     warningList(result.warnings),
     answer.vacuity_unfinished &&
       h("p", { class: "hint" }, "The brief search for vacuous truth did not finish."),
+    answer.cut_short && h("p", { class: "hint" }, "A limit cut the explanation short. The verdict stands."),
+    answer.fault && faultView({ error: `the explanation failed: ${answer.fault.error}` }),
     certificateControl(answer, item),
     continuation(check, 0, item.request.engine, actions),
     result.counterexample && counterexampleView(answer, item),
