@@ -40,6 +40,7 @@ def plain() -> None:
     run(0, "check", "../examples/mutex.lts", "--property", "deadlock")
     for engine in ("bdd", "bmc", "smt"):
         run(1, "check", "../examples/mutex.smv", "-f", "G a.state = idle", "--engine", engine)
+    assert "a run of 2 steps" in run(0, "simulate", "../examples/mutex.smv", "--steps", "2")
     assert abs(riata.probability(riata.markov_chain({0: [0, 1, 2]}), 'F "1"').probability - 0.5) < 1e-12
     (guess,) = json.loads(run(3, "check", MICROWAVE, "-f", SAFE, "--engine", "xgboost", "--json"))["results"]
     assert guess["prediction"]["probability_holds"] > 0.9
@@ -62,7 +63,8 @@ def serve() -> None:
         try:
             url = server.stdout.readline().split()[3]
             opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            for path in ("", "health", "openapi.json", "docs", "compare", "page/report.css"):
+            pages = ("", "docs", "compare", "requirements")
+            for path in (*pages, "health", "openapi.json", "page/report.css", "static/js/pages/check.js"):
                 assert opener.open(url + path, timeout=60).status == 200
         finally:
             server.terminate()

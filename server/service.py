@@ -79,6 +79,8 @@ class Session:
             return self._ahead | {"fault": {"error": str(error)}}
 
     def check_own_properties(self, query: Problem) -> list[Json]:
+        if query.property == 0:  # It was ignored before it had a meaning, and picks no property.
+            query = msgspec.structs.replace(query, property=None)
         return [self.check(query.at(index)) | asked for index, asked in self._chosen(query, {}).items()]
 
     def check_batch(self, batch: Batch) -> list[Json]:

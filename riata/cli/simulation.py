@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,6 +13,7 @@ from typing import Any
 from riata import files
 from riata.cli.terminal import printable
 from riata.errors import InputError, LimitReached
+from riata.evidence.prover import interruptibly
 from riata.limits import SIMULATED_STEPS, seed_of, whole_number
 from riata.models.model import Model
 from riata.models.systems import SystemModel
@@ -38,7 +41,8 @@ def run_lines(
         yield f"step {number}"
         earlier = before or SimulatedStep({}, {}, {})
         state = _changes(step.values, earlier.values) or "no change"
-        parts = _changes(step.inputs, {}), state, _changes(step.definitions, earlier.definitions)
+        defined = dict.fromkeys(earlier.definitions, "undefined") | step.definitions
+        parts = _changes(step.inputs, {}), state, _changes(defined, earlier.definitions)
         for title, text in zip(("inputs", "state", "defines"), parts, strict=True):
             if text:
                 yield f"  {title:8} {printable(text)}"
@@ -84,34 +88,46 @@ class Dialogue:
         self._constraints = {False: start, True: constraint}
         """By whether the run has begun."""
         self._timeout, self._listed = timeout, list[Values]()
+        self._steps = list[Values]()
+        """Those that the user has been shown."""
         for text in filter(None, (start, constraint)):
             model.hint(text, "constraint")
 
     def run(self) -> SimulatedRun:
-        """A fault in a command, or a limit, costs only that command."""
+        """Ctrl-C ends it as `q` does, so that the steps chosen so far are not lost."""
         _say(_HELP)
-        command: str | None = None
-        while command not in ("q", "quit"):
-            try:
-                with (deadline := Deadline(self._timeout)).enforced():
-                    if command is not None:
-                        self._obey(command, deadline)
-                    self._offer(deadline)
-            except (InputError, LimitReached) as error:
-                _say(f"error: {error}")
-            print("> ", end="", file=sys.stderr, flush=True)
-            command = (sys.stdin.readline() or "q").strip()
-        deadline = Deadline(self._timeout)
-        return run_of(self._simulator, self._simulator.obstacle(None, deadline), self._seed, deadline)
+        with suppress(KeyboardInterrupt):
+            self._attempt(None)
+            for command in map(str.strip, sys.stdin or ()):
+                if command in ("q", "quit"):
+                    break
+                self._attempt(command)
+        _say("")
+        simulator = Simulator(self._simulator.model)
+        simulator.steps = self._steps  # An interrupted command may still be using the other.
+        ending = interruptibly(partial(simulator.obstacle, None), Deadline())
+        return run_of(simulator, ending, self._seed, Deadline())
 
-    def _obey(self, command: str, deadline: Deadline) -> None:
+    def _attempt(self, command: str | None) -> None:
+        """A fault in a command, or a limit, costs only that command."""
+        try:
+            with (deadline := Deadline(self._timeout)).enforced():
+                if command is not None:
+                    _say(*interruptibly(partial(self._obey, command), deadline))
+                    self._steps, self._listed = list(self._simulator.steps), []
+                _say(*interruptibly(self._offer, deadline))
+        except (InputError, LimitReached) as error:
+            self._simulator.steps = list(self._steps)
+            _say(f"error: {error}")
+        print("> ", end="", file=sys.stderr, flush=True)
+
+    def _obey(self, command: str, deadline: Deadline) -> list[str]:
         simulator, (word, _, rest) = self._simulator, command.partition(" ")
         had, rest = len(simulator.steps), rest.strip()
         if command in map(str, range(1, len(self._listed) + 1)):
             simulator.steps.append(self._listed[int(command) - 1])
         elif word in ("r", ""):
             count = whole_number(int(rest) if rest.isdecimal() else rest or 1, "N", 1, SIMULATED_STEPS)
-            self._listed = []
             if had or simulator.wander(1, self._constraints[False], self._random, deadline):
                 simulator.wander(count - (not had), self._constraints[True], self._random, deadline)
         elif word == "c":
@@ -119,19 +135,18 @@ class Dialogue:
             self._constraints[bool(had)] = rest
         elif command == "u":
             del simulator.steps[-1:]
-            _say(f"back at step {had - 2}" if had > 1 else "back before the start")
+            return [f"back at step {had - 2}" if had > 1 else "back before the start"]
         else:
             raise InputError(_HELP)
-        self._listed = []
         steps = described(simulator, trace_of(simulator, simulator.steps[max(had - 1, 0) :]), deadline)
-        _say(*run_lines(steps[bool(had) :], had, steps[0] if had and steps else None))
+        return list(run_lines(steps[bool(had) :], had, steps[0] if had and steps else None))
 
-    def _offer(self, deadline: Deadline) -> None:
+    def _offer(self, deadline: Deadline) -> list[str]:
         simulator = self._simulator
         constraint, last = self._constraints[bool(simulator.steps)], simulator.steps[-1:]
         found = simulator.successors(constraint, deadline)
         if not found.listed:
-            return _say(_OBSTACLES[simulator.obstacle(constraint, deadline) or "deadlock"])
+            return [_OBSTACLES[simulator.obstacle(constraint, deadline) or "deadlock"]]
         lines = [
             ("successors" if last else "initial states") + (f" with {constraint}:" if constraint else ":")
         ]
@@ -141,7 +156,7 @@ class Dialogue:
             others = "there are more" if found.more_states else "other inputs lead to these states too"
             lines.append(f"      {others}; c EXPR narrows them down")
         self._listed = found.listed
-        return _say(*lines)
+        return lines
 
 
 def _say(*lines: str) -> None:

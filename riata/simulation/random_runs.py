@@ -6,8 +6,10 @@ from random import Random
 from typing import TYPE_CHECKING, Any
 
 from riata.errors import InputError
+from riata.evidence.prover import interruptibly
 from riata.frontends import formats
 from riata.limits import SIMULATED_STEPS, seed_of, whole_number
+from riata.models.model import Model
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -36,13 +38,23 @@ def simulate(
     state that meets `start`, and each of its steps meets `constraint`.
     """
     loaded, deadline = formats.load_in_time(model, Options(**options), main=main)
-    if isinstance(loaded, SystemModel) and formula is None:
-        return random_run(loaded, steps, seed, constraint, start, deadline)
+    if system := as_system(loaded, formula):
+        return random_run(system, steps, seed, constraint, start, deadline)
     if constraint or start:
         raise InputError("constraints are for SMV models and circuits, and go with no formula")
     from riata import markov
 
     return markov.simulate(loaded, formula, steps, seed=seed, **options)
+
+
+def as_system(model: Model, formula: str | Formula | None) -> SystemModel | None:
+    """The model, unless the question is one for a Markov chain."""
+    if formula is None and model.form == "network":
+        raise InputError(
+            "an FSP process is stepped through on the page of `riata serve`. For a random run, write its "
+            "states out with `riata convert MODEL chain.json`, and simulate that file"
+        )
+    return model if formula is None and isinstance(model, SystemModel) else None
 
 
 def random_run(
@@ -54,7 +66,8 @@ def random_run(
     deadline: Deadline,
 ) -> SimulatedRun:
     steps, seed = whole_number(steps, "steps", 0, SIMULATED_STEPS), seed_of(seed)
-    with deadline.enforced():
+
+    def work(deadline: Deadline) -> SimulatedRun:
         simulator, random = Simulator(model), Random(seed)
         if constraint:
             model.hint(constraint, "constraint")  # a fault in it is told even if no step is taken
@@ -63,3 +76,6 @@ def random_run(
         else:
             unmet = None if simulator.wander(steps, constraint, random, deadline) else constraint
         return run_of(simulator, simulator.obstacle(unmet, deadline), seed, deadline)
+
+    with deadline.enforced():
+        return interruptibly(work, deadline)

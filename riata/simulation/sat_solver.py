@@ -11,8 +11,9 @@ from random import Random
 
 from riata.encodings.circuit import vectors
 from riata.encodings.circuit.codes import code_of
-from riata.encodings.circuit.gates import ONE, ZERO
+from riata.encodings.circuit.gates import ONE, ZERO, Bit
 from riata.encodings.circuit.moves import Moves, Reader
+from riata.encodings.circuit.vectors import Vector
 from riata.encodings.cnf import Sat, definitions, signed
 from riata.runtime.deadline import Deadline
 from riata.simulation.solver import MoveSolver, Values
@@ -25,6 +26,7 @@ class SatMoveSolver(MoveSolver):
         moves = Moves(system, at_start)
         self._circuit, self._on_move, self._terms = moves.circuit, moves.before, system.terms
         self._on_arrival = Reader(system, moves.circuit, lambda number, _: moves.before.bits(number, True))
+        self._on_next_move = Reader(system, moves.circuit, self._next_bits)
         self._solver, self._numbers, self._model = Sat(), dict[int, int](), list[int]()
         self._codes = [code_of(variable) for variable in system.variables]
         self._state = {
@@ -55,6 +57,9 @@ class SatMoveSolver(MoveSolver):
     def meeting(self, term: int) -> int:
         reader = self._on_move if self._terms[term].uses & NEXT else self._on_arrival
         return self._encoded([reader.value(term)])[0]
+
+    def allowing(self, term: int) -> int:
+        return self._encoded([self._on_next_move.value(term)])[0]
 
     def other_than(self, values: Values, variables: Sequence[int]) -> int:
         guard = self._numbers[-len(self._numbers)] = len(self._numbers) + 1  # it stands for no node
@@ -89,6 +94,11 @@ class SatMoveSolver(MoveSolver):
             code.decode([*map(self.holds, self._found[number])]) if number in self._found else None
             for number, code in enumerate(self._codes)
         )
+
+    def _next_bits(self, number: int, _: bool) -> Vector:
+        if not self._on_arrival.variable(number).is_input:
+            return self._on_arrival.bits(number)
+        return [self._circuit.leaf(Bit(~number, place)) for place in range(self._codes[number].width)]
 
     def _encoded(self, literals: Sequence[int]) -> list[int]:
         """The solver's literals for the circuit's."""

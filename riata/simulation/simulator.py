@@ -39,10 +39,10 @@ class Simulator:
         ]
         self._solvers: dict[bool, MoveSolver] = {}
         terms, constraints = self.system.terms, self.system.transition if model.sizes() else []
-        self._preferred = [
-            term for term in conjuncts(terms, constraints) if not terms[term].uses & (INPUT | NEXT)
-        ]
-        """A circuit's constraints on its state. A random run that ignored them would seldom get far."""
+        self._assumed = terms.join(
+            "&", (t for t in conjuncts(terms, constraints) if not terms[t].uses & NEXT)
+        )
+        """A circuit's constraints. A random run that did not look ahead to them would seldom get far."""
 
     def successors(self, constraint: str | None, deadline: Deadline) -> Successors:
         """Some of the steps that can come next, which before the first are the initial states."""
@@ -66,9 +66,7 @@ class Simulator:
         """Take random steps, and say whether all of them could be taken."""
         for _ in range(steps):
             solver, given = self._asking(constraint)
-            if (
-                values := solver.draw(given, random, deadline, [*map(solver.meeting, self._preferred)])
-            ) is None:
+            if (values := solver.draw(given, random, deadline, [solver.allowing(self._assumed)])) is None:
                 return False
             self._require_step(values, constraint, deadline)
             self.steps.append(values)

@@ -51,6 +51,12 @@ class SmtMoveSolver(MoveSolver):
         value = self._smt.value(term)
         return value if self._system.terms[term].uses & NEXT else z3.substitute(value, *self._shifts)
 
+    def allowing(self, term: int) -> Expression:
+        smt, numbers = self._smt, range(len(self._system.variables))
+        return z3.substitute(
+            smt.value(term), *((smt.unknown(n, "var"), smt.unknown(n, "next")) for n in numbers)
+        )
+
     def other_than(self, values: Values, variables: Sequence[int]) -> Expression:
         differences = (self._found(number) != self._constant(number, values[number]) for number in variables)
         return z3.Or([z3.BoolVal(False, self._smt.context), *differences])

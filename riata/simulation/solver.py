@@ -28,10 +28,16 @@ class MoveSolver(ABC):
         if not self.solve([*kept, *wishes], deadline):
             if not self.solve(kept, deadline):
                 return None
-            for wish in wishes:
-                if self.holds(wish) or self.solve([*kept, wish], deadline):
-                    kept.append(wish)
+            self._grant(wishes, kept, deadline)
         return self.solution()
+
+    def _grant(self, wishes: Sequence[Literal], kept: list[Literal], deadline: Deadline) -> None:
+        """Add to `kept` those that fit. Most do, so halving asks the solver less than one at a time would."""
+        if all(map(self.holds, wishes)) or self.solve([*kept, *wishes], deadline):
+            kept += wishes
+        elif half := len(wishes) // 2:
+            self._grant(wishes[:half], kept, deadline)
+            self._grant(wishes[half:], kept, deadline)
 
     def some(
         self, given: Sequence[Literal], differing: Sequence[int], most: int, deadline: Deadline
@@ -49,6 +55,10 @@ class MoveSolver(ABC):
     @abstractmethod
     def meeting(self, term: int) -> Literal:
         """A term without `next` is read in the state that the move leads to."""
+
+    @abstractmethod
+    def allowing(self, term: int) -> Literal:
+        """Some inputs meet a circuit's term in the state that the move leads to."""
 
     @abstractmethod
     def other_than(self, values: Values, variables: Sequence[int]) -> Literal: ...

@@ -35,7 +35,7 @@ _Place = Annotated[int, Meta(ge=0, lt=2**31)]
 _PLAIN_TYPES: dict[str, Any] = {"boolean": bool, "integer": int, "word": int}
 
 
-def packed(trace: Counterexample) -> str:
+def packed(trace: Counterexample, question: str) -> str:
     """The values of a system go variable by variable, which compresses best."""
     evidence = trace.evidence
     if isinstance(evidence, Stimulus):
@@ -46,18 +46,25 @@ def packed(trace: Counterexample) -> str:
         content = {"trace": [columns, len(evidence.steps), evidence.loop, evidence.repeating]}
     else:
         content = {"run": evidence}
-    text = json.dumps(content, separators=(",", ":"), default=_plain)
+    text = json.dumps(content | {"question": question}, separators=(",", ":"), default=_plain)
     return base64.b64encode(zlib.compress(_bounded(text.encode()), 1)).decode()
 
 
-def unpacked(text: str, model: Model, prop: Property, options: Options, deadline: Deadline) -> Counterexample:
-    """Raises `InputError` unless the text is a run of this model that refutes this property."""
+def unpacked(
+    text: str, question: str, model: Model, prop: Property, options: Options, deadline: Deadline
+) -> Counterexample:
+    """Raises `InputError` unless the text is a run of this model that refutes this property.
+
+    One path cannot refute every CTL formula, so the text must also have been packed for this `question`.
+    """
     try:
         stream = zlib.decompressobj()
         plain = _bounded(stream.decompress(base64.b64decode(text), MAX_UNPACKED_BYTES + 1))
         if not stream.eof:
             raise ValueError("the checksum is cut off")
         content = convert(json.loads(plain), dict[str, Any])
+        if content["question"] != question:
+            raise ValueError("another question")
         with deadline.enforced():
             return replay(model, prop, _evidence(content, model, prop), options, deadline)
     except (InternalError, ArithmeticError, LookupError, RecursionError, TypeError, ValueError, zlib.error):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import hashlib
 import io
 from dataclasses import replace
 from typing import Any
@@ -34,7 +35,7 @@ def trace_offer(
     model: Model, prop: Property, trace: Counterexample, query: Selection, settings: Settings
 ) -> dict[str, Any]:
     """The run for the page to send back with its query, and the files that it can then get."""
-    run = packed(trace)
+    run = packed(trace, _digest(query))
     if len(run) + len(msgspec.json.encode(query)) + _OTHER_KEYS_BYTES > settings.max_body:
         raise LimitReached("the run and the model together are larger than this server takes in a request")
     return {"run": run, "extensions": _extensions(model, prop)}
@@ -54,7 +55,7 @@ def trace_file(query: TraceFile, options: Options, settings: Settings) -> dict[s
     model, (prop,) = questions.model, questions.asked
     if query.extension not in (offered := _extensions(model, prop)):
         raise InputError(f"this counterexample can be saved only as {', '.join(offered)}")
-    trace, file = unpacked(query.run, model, prop, options, deadline), _BoundedFile()
+    trace, file = unpacked(query.run, _digest(query), model, prop, options, deadline), _BoundedFile()
     contents.write_trace(questions, prop, trace, f".{query.extension}", file, lambda: deadline)
     return {"base64": _encoded(file.getvalue())}
 
@@ -76,6 +77,11 @@ def certificate(query: Evidence, options: Options, settings: Settings) -> dict[s
         ),
         "circuit": _encoded(aiger.serialise(circuit.aig, circuit.symbols)),
     }
+
+
+def _digest(query: Selection) -> str:
+    asked = query.model, query.states, query.target, query.main, query.formula, query.index, query.logic
+    return hashlib.sha256(msgspec.json.encode(asked)).hexdigest()[:16]
 
 
 def _extensions(model: Model, prop: Property) -> list[str]:

@@ -92,7 +92,7 @@ def test_every_job_of_a_batch_counts_against_the_longest_timeout(row, ending, ve
         def _take(self, abandoned):
             return SimpleNamespace(usable=False)
 
-        def _run_on(self, worker, job, deadline, abandoned):
+        def _run_on(self, *_):
             if isinstance(ending, Exception):
                 raise ending
             return ending
@@ -133,6 +133,7 @@ def test_a_check_picks_properties_and_ignores_the_pages_index(server):
     (picked,) = server.check(PROGRAM, property="safe_al*", index="x")["results"]
     assert (picked["name"], picked["verdict"]) == ("safe_all", "holds")
     assert server.check(PROGRAM, "G a", property=0)["verdict"] == "violated"
+    assert len(server.check(PROGRAM, property=0)["results"]) == 3
 
 
 def test_a_batch_gives_no_more_results_than_it_may_have_rows(server):

@@ -177,6 +177,14 @@ def test_a_run_that_comes_back_is_replayed():
         download(answer, "aiw", **query)
 
 
+def test_a_run_is_refused_for_a_formula_that_no_path_could_refute():
+    query = {"model": example("traffic_light.json"), "logic": "ctl"}
+    answer = ask(explain, Selection, formula="EG green", **query)
+    assert download(answer, "csv", formula="EG green", **query).startswith(b"step,")
+    with pytest.raises(InputError, match="does not refute"):
+        download(answer, "csv", formula="AG EF red", **query)
+
+
 def test_a_run_is_not_unpacked_past_its_limit(monkeypatch):
     query = {"model": example("counter.aag"), "index": 1}
     answer = ask(explain, Selection, **query)

@@ -6,6 +6,7 @@ import random
 import sys
 from itertools import pairwise
 from pathlib import Path
+from threading import current_thread, main_thread
 
 import pytest
 
@@ -190,3 +191,45 @@ def test_a_random_run_keeps_to_a_circuits_constraint_on_its_state():
     copied_input = riata.load({"format": "aiger", "text": "aag 2 1 1 0 0 0 1\n2\n4 2 4\n5\n"})
     run = riata.simulate(copied_input, steps=30, seed=1)
     assert (len(run.steps), run.ending) == (31, None)
+
+
+@pytest.mark.parametrize(
+    "memory", ["", "20 sort bitvec 30\n21 sort array 20 20\n22 state 21\n23 next 21 22 22\n"]
+)
+def test_a_random_run_looks_ahead_to_a_constraint_that_reads_an_input(memory):
+    text = "1 sort bitvec 1\n2 input 1 i\n3 state 1 free\n4 and 1 2 3\n5 constraint 4\n6 bad -3\n" + memory
+    run = riata.simulate({"format": "btor2", "text": text}, steps=12, seed=1)
+    assert (len(run.steps), run.ending) == (13, None)
+
+
+def test_a_definition_that_loses_its_value_does_not_look_unchanged(cli, saved):
+    text = "MODULE main VAR n : 0..1; DEFINE q := 6 / n; ASSIGN init(n) := 1; next(n) := 0;"
+    assert "n = 0\n  defines  q = undefined\n" in cli("simulate", saved(text), "--steps", 1)[1]
+
+
+def test_a_process_is_refused_with_what_to_do(cli):
+    status, _, err = cli("simulate", EXAMPLES / "mutex.lts")
+    assert status == 2 and "riata serve" in err and "Markov" not in err
+
+
+def test_a_dialogue_keeps_just_the_steps_that_it_showed(cli, saved, monkeypatch):
+    def typed():
+        yield from ("1", "r 5", "2")
+        raise KeyboardInterrupt
+
+    def cut_short(simulator, *_):
+        simulator.steps += simulator.steps
+        raise riata.LimitReached("no time")
+
+    monkeypatch.setattr(Simulator, "wander", cut_short)
+    for stdin, xs in ((typed(), [0, 1]), (None, [])):
+        monkeypatch.setattr(sys, "stdin", stdin)
+        status, out, _ = cli("simulate", saved(STEERED), "-i", "--json")
+        assert (status, [step["values"]["x"] for step in json.loads(out)["steps"]]) == (0, xs)
+
+
+def test_the_solver_never_runs_where_it_would_take_ctrl_c(monkeypatch):
+    threads, solve = set(), SatMoveSolver.solve
+    monkeypatch.setattr(SatMoveSolver, "solve", lambda *given: threads.add(current_thread()) or solve(*given))
+    riata.simulate(load(STEERED), steps=1)
+    assert threads and main_thread() not in threads

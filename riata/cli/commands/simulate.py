@@ -61,8 +61,7 @@ def simulate(
     """
     from riata.cli import simulation
     from riata.frontends import formats
-    from riata.models.systems import SystemModel
-    from riata.simulation.random_runs import random_run
+    from riata.simulation.random_runs import as_system, random_run
 
     sampling = {"runs": runs, "error": error, "confidence": confidence}
     given: dict[str, Any] = {name: value for name, value in sampling.items() if value is not None}
@@ -76,21 +75,20 @@ def simulate(
         loaded, deadline = formats.load_in_time(
             formats.with_states(model, states), Options(**options), main=main
         )
-    if formula is not None or not isinstance(loaded, SystemModel):
+    if not (system := as_system(loaded, formula)):
         if interactive or constraint or start:
             raise InputError(
                 "--interactive, --constraint and --start are for SMV models and circuits, without -f"
             )
-        if (
-            shown := _simulate_chain(loaded, formula, given, as_json, steps=steps, seed=seed, **options)
-        ) and trace:
+        shown = _simulate_chain(loaded, formula, given, as_json, steps=steps, seed=seed, **options)
+        if shown and trace:
             simulation.save(loaded, shown, trace)
         return
     if interactive:
-        run = simulation.Dialogue(loaded, seed, constraint, start, timeout).run()
+        run = simulation.Dialogue(system, seed, constraint, start, timeout).run()
     else:
         with progress("simulating"):
-            run = random_run(loaded, steps, seed, constraint, start, deadline)
+            run = random_run(system, steps, seed, constraint, start, deadline)
     if as_json:
         print_json(run.to_dict())
     else:
