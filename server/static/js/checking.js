@@ -1,17 +1,16 @@
 // The pages that check a model: they list its properties, and give each to one engine or to several.
-import { byId, h } from "./dom.js";
-import { placeLink } from "./faults.js";
+import { byId } from "./dom.js";
 import { refuse } from "./notices.js";
-import { form } from "./query/controls.js";
 import { openModel, startModelForm } from "./query/model_form.js";
-import { followOutline, showRefusal } from "./query/outline.js";
+import { followOutline } from "./query/outline.js";
 import { DEFAULTS, formulaLines, isBase64, problem } from "./query/problem.js";
 import { showFormulaReadings, showModelReading } from "./query/readings.js";
+import { refuseText } from "./query/refusals.js";
 import { Checks } from "./results/checks.js";
 import { downloadResults } from "./results/download.js";
 import { itemsOf, readingsOf } from "./results/items.js";
 import { resultsPane } from "./results/pane.js";
-import { latestOnly, post } from "./service.js";
+import { runsOf } from "./results/runs.js";
 import { mayRun, openStore, revealResults, startWorkbench } from "./workbench.js";
 
 /**
@@ -23,112 +22,75 @@ export function startChecking(page) {
   const store = openStore("model", DEFAULTS);
   const editors = startModelForm(store);
   const checks = new Checks((check) => pane.changed(check));
-  let readings = 0;
+  const { askEach, askLonger } = runsOf(page, checks);
+  /** What is to start once the query has been read. */
+  const starts = new Set();
 
-  /** Runs `start()` once the query as it is now has been read, unless something prevents a check. */
-  async function whenRead(signal, start) {
+  async function whenRead(start) {
     if (!mayRun(store)) return;
-    readings += 1;
+    starts.add(start);
     pane.changed();
     const outline = await currentOutline();
-    readings -= 1;
-    if (outline && !signal.aborted && isCheckable(outline.model ?? outline)) start();
+    if (starts.delete(start) && outline && isCheckable(outline.model ?? outline)) start();
     pane.changed();
   }
 
   function isCheckable(model) {
     if (!store.values.model.trim()) refuse("Write a model first, or choose an example.");
-    else if (model.error && showRefusal(model)) form.querySelector("[aria-invalid=true]").focus();
-    else if (model.error) {
-      const place = model.line && !isBase64(store.values) && [" at ", placeLink(model, editors.model)];
-      refuse(h("span", null, "Nothing was checked: the model has an error", place, "."));
-    } else if (!checks.all.length)
+    else if (model.error) refuseText("the model", model, !isBase64(store.values) && editors.model);
+    else if (!checks.all.length)
       refuse("Write a formula to check. The model states no properties of its own.");
     else return true;
     return false;
   }
 
-  /** Asks one engine. False if the refusal would meet every other request too. */
-  async function ask(check, signal, number, choices) {
-    const { request, question } = check.asked;
-    const answer = await post(page.route, { ...request, ...page.choices, ...choices }, signal);
-    if (answer.unserved || (page.hasEngineControl && answer.error && showRefusal(answer))) {
-      showRefusal(answer);
-      checks.stop();
-      return false;
-    }
-    if (answer.result)
-      answer.result = withPrediction({ ...answer.result, ...question }, check.answers[number]);
-    check.answers[number] = answer;
-    return true;
+  function runAll() {
+    pane.choose(null);
+    checks.runAll(askEach);
+    revealResults();
   }
 
-  async function askAll(check, signal) {
-    for (const [number, engine] of page.engines(check.asked).entries()) {
-      pane.changed(check);
-      if (!(await ask(check, signal, number, { engine }))) break;
-    }
+  function runOne(check) {
+    if (!checks.all.includes(check)) return;
+    checks.runOne(check, askEach);
+    pane.choose(check);
   }
 
-  const run = latestOnly((signal) =>
-    whenRead(signal, () => {
-      pane.forgetChoice();
-      checks.runAll(askAll);
-      revealResults();
-    }),
-  );
-  const runOne = latestOnly((signal, check, started) =>
-    whenRead(signal, () => {
-      if (!checks.all.includes(check)) return;
-      checks.runOne(check, askAll);
-      started();
-    }),
-  );
-  const actions = {
-    run: runOne,
+  function stop() {
+    starts.clear();
+    checks.stop();
+  }
+
+  function outlineRequest() {
+    const formulas = formulaLines(store.values).map(({ text }) => text);
+    const engine = page.hasEngineControl ? store.values.engine : "auto";
+    return ["page/outline", { ...problem(store.values), engine, formulas }];
+  }
+
+  function showOutline(outline) {
+    const { values } = store;
+    const [model, readings] = [outline.model ?? outline, readingsOf(outline, values)];
+    showModelReading(store, editors.model, model);
+    showFormulaReadings(editors.formulas, readings, model, page.hasEngineControl && values.engine === "auto");
+    if (!model.error) checks.list(itemsOf(model, readings, values));
+    page.onModel?.(model, problem(values).model);
+  }
+
+  const pane = resultsPane(store, checks, page, editors.formulas, {
+    run: (check) => whenRead(() => runOne(check)),
     stop: (check) => checks.stop([check]),
-    isReading: () => readings > 0,
+    isReading: () => starts.size > 0,
     goOn(check, number) {
-      const choices = { engine: "exact", timeout: Number(form.dataset.maxTimeout), bound: null };
       refuse();
-      checks.continue(check, async (_, signal) => {
-        if (await ask(check, signal, number, choices)) check.continued.add(number);
-      });
+      checks.continue(check, askLonger(number));
     },
-  };
-  const pane = resultsPane(store, () => checks.all, page, actions, editors.formulas);
-
-  store.watch((isAnother) => (isAnother ? checks.list([]) : pane.changed()));
-  const currentOutline = followOutline(
-    store,
-    () => {
-      const formulas = formulaLines(store.values).map(({ text }) => text);
-      const engine = page.hasEngineControl ? store.values.engine : "auto";
-      return ["page/outline", { ...problem(store.values), engine, formulas }];
-    },
-    (outline, values) => {
-      const [model, read] = [outline.model ?? outline, readingsOf(outline, values)];
-      showModelReading(store, editors.model, model);
-      showFormulaReadings(editors.formulas, read, model, page.hasEngineControl && values.engine === "auto");
-      if (!model.error) checks.list(itemsOf(model, read, values));
-      page.onModel?.(model, problem(values).model);
-    },
-  );
-  byId("download").addEventListener("click", () => downloadResults(checks.all, store.values, page.engines));
-  startWorkbench(store, {
-    run,
-    stop() {
-      run.abort();
-      runOne.abort();
-      checks.stop();
-    },
-    open: (read) => openModel(store, read),
   });
-}
-
-/** A longer exact run keeps the prediction that came before it, which stands until something is proved. */
-function withPrediction(result, earlier) {
-  const { prediction, verdict, engine } = earlier?.result ?? {};
-  if (!prediction) return result;
-  return { ...result, prediction, ...(result.exact || { verdict, engine }) };
+  store.watch((isAnother) => {
+    if (!isAnother) return pane.changed();
+    starts.clear();
+    checks.list([]);
+  });
+  const currentOutline = followOutline(store, outlineRequest, showOutline);
+  byId("download").addEventListener("click", () => downloadResults(checks.all, store.values, page.engines));
+  startWorkbench(store, { run: () => whenRead(runAll), stop, open: (read) => openModel(store, read) });
 }

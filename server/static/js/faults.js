@@ -16,6 +16,10 @@ export function faultView(fault, editor, line = 1) {
   );
 }
 
+/** Of a formula on this `line` of the editor. A fault of the whole formula has no position of its own. */
+export const formulaFaultView = ({ fault, line }, editor) =>
+  faultView({ line: 1, message: fault.error, ...fault }, editor, line);
+
 export function placeLink(fault, editor, line = 1) {
   const at = markOf(fault, line);
   const words = at.column ? `line ${at.line}, column ${at.column}` : `line ${at.line}`;

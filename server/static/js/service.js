@@ -3,6 +3,7 @@ import { byId } from "./dom.js";
 import { fromJson, toJson } from "./json.js";
 
 const HEALTH_MILLISECONDS = 1500;
+const PATIENCE_MILLISECONDS = 8000;
 const STATUS_TEXT = {
   warming:
     "The checkers are warming up. After an install this takes a minute or two, while the kernels compile. " +
@@ -89,7 +90,9 @@ function unserved(error) {
 }
 
 async function serverStatus() {
-  const { status, compiling, queued, busy, workers } = await fetch("health")
+  const { status, compiling, queued, busy, workers } = await fetch("health", {
+    signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
+  })
     .then((answer) => answer.json())
     .catch(() => ({ status: "unreachable" }));
   if (compiling) return "compiling";

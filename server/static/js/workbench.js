@@ -1,7 +1,7 @@
 // What every page with a query does: hold it, keep it, link to it, and run or stop it.
-import { byId } from "./dom.js";
+import { byId, fill, h } from "./dom.js";
 import { refuse, say } from "./notices.js";
-import { followAddress, keepInAddress } from "./query/address.js";
+import { followAddress, isLink, keepInAddress } from "./query/address.js";
 import { bindControls, firstFaultyControl, form } from "./query/controls.js";
 import { keepDrafts } from "./query/drafts.js";
 import { offerExamples, offerFiles, offerUndo } from "./query/sources.js";
@@ -15,7 +15,7 @@ export const examples = JSON.parse(form.dataset.examples);
 export function openStore(name, defaults) {
   const store = new Store(defaults);
   const loadFirstExample = offerExamples(store, examples);
-  if (!keepDrafts(store, name) && !location.hash) loadFirstExample();
+  if (!keepDrafts(store, name) && !isLink()) loadFirstExample();
   bindControls(store);
   return store;
 }
@@ -33,6 +33,8 @@ export function startWorkbench(store, { run, stop, open }) {
   });
   form.querySelector("[type=submit]").disabled = false;
   byId("stop").addEventListener("click", stop);
+  // A page that the browser keeps for Back would go on holding its workers.
+  addEventListener("pagehide", () => byId("stop").hidden || stop());
   byId("copy-link").addEventListener("click", () => copyLink(store));
   store.watch(() => {
     say("");
@@ -54,9 +56,18 @@ export function mayRun(store) {
   return !faulty;
 }
 
-export function showBusy(busy) {
-  if (!busy && document.activeElement === byId("stop")) form.querySelector("[type=submit]").focus();
-  byId("stop").hidden = !busy;
+/** Offers Stop and Download, or takes them away. The focus then goes to the main button. */
+export function showBusy(isBusy, canDownload) {
+  const focused = document.activeElement;
+  byId("stop").hidden = !isBusy;
+  byId("download").disabled = !canDownload;
+  if (focused.hidden || focused.disabled) form.querySelector("[type=submit]").focus();
+}
+
+/** The heading of the results. A screen reader speaks each change, so the same words are left alone. */
+export function summarise(words, remark) {
+  const heading = h("span", null, words, remark && [" ", h("span", { class: "hint" }, `(${remark})`)]);
+  if (heading.textContent !== byId("summary").textContent) fill(byId("summary"), [...heading.childNodes]);
 }
 
 /** On a narrow screen the results are below the form. */

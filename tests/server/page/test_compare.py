@@ -22,7 +22,7 @@ def test_a_learner_that_disagrees_is_marked_and_changes_no_verdict(workbench, pa
     exact, trees, network = page.locator(".columns .result").all_inner_texts()
     assert ["Refuted" in exact, "It agrees" in trees, "It disagrees" in network] == [True] * 3
     assert ["Prediction only: probably holds" in network, "over 99.9%" in network] == [True] * 2
-    assert page.inner_text("#summary") == "1 refuted; 1 of 2 predictions agreed with the exact engine"
+    assert page.inner_text("#summary") == "1 refuted (1 of 2 predictions agreed with the exact engine)"
     assert workbench.states().text_content() == "Refuted1 learner disagrees"
 
 

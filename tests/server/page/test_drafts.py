@@ -69,6 +69,47 @@ def test_a_draft_that_cannot_be_stored_says_so_and_holds_the_tab(workbench, page
     assert workbench.text("formulas") == "F unsaved"
 
 
+def test_a_closed_tabs_work_outlasts_an_older_tab(workbench, page, expect):
+    workbench.open()
+    page.wait_for_function("() => sessionStorage['riata-model-draft']")
+    other = page.context.new_page()
+    other.goto(workbench.url)
+    other.fill("#formulas", "F closed")
+    page.wait_for_function("() => localStorage['riata-model-draft'].includes('F closed')")
+    other.close()
+    workbench.type("formulas", "F older")
+    page.goto(workbench.url + "health")
+    page.evaluate("sessionStorage.clear()")  # As in a new tab.
+    workbench.open()
+    assert workbench.text("formulas") == "F older"
+    page.click("#undo")
+    assert workbench.text("formulas") == "F closed"
+
+
+def test_a_full_storage_drops_only_the_largest_of_what_can_be_undone(workbench, page):
+    page.add_init_script("""const store = Storage.prototype.setItem;
+      Storage.prototype.setItem = function (key, text) {
+        if (text.length > 4000) throw new DOMException('full');
+        store.call(this, key, text);
+      }""")
+    workbench.open()
+    workbench.type("model", SMV)
+    workbench.paste("model", SMV + " " * 4000)
+    page.select_option("#examples", "ctl")
+    page.reload()
+    page.click("#undo")
+    assert workbench.text("model") == SMV
+
+
+def test_a_damaged_draft_or_link_leaves_the_page_working(workbench, page, expect):
+    page.add_init_script("""sessionStorage['riata-model-draft'] = 5;
+      localStorage['riata-model-draft'] = '{"values": {"model": 7, "format": "constructor", "formulas": "F p"}}';
+      localStorage['riata-model-undo'] = '{"earlier": [null], "later": 3}';""")
+    page.goto(workbench.url + "#model=cut")
+    expect(page.locator("#notice")).to_contain_text("link is damaged")
+    assert (workbench.text("formulas"), page.is_enabled("[type=submit]")) == ("F p", True)
+
+
 def test_a_new_model_takes_nothing_from_the_example(workbench, page, expect):
     reading = page.locator("#model-reading")
     workbench.open()

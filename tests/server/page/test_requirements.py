@@ -20,6 +20,7 @@ def test_a_file_opens_with_its_conflict_marked_until_it_is_mended(workbench, pag
     workbench.type("requirements", REQUIREMENTS.replace("G !open", "G !(open & moving)"))
     expect(page.locator("#reading")).to_contain_text("3 requirements")
     assert (marked.count(), page.is_visible("#stale"), page.is_enabled("#download")) == (0, True, False)
+    assert page.inner_text("#summary") == "Out of date"
     page.reload()
     workbench.check()
     assert page.inner_text("#summary") == "Can these all hold? Yes"

@@ -66,6 +66,32 @@ def test_a_verdict_is_never_shown_for_another_model(workbench, page, expect):
     assert [row["verdict"] for row in downloaded(workbench)] == ["violated", "unknown", "unknown"]
 
 
+def test_a_verdict_is_never_shown_for_another_property(workbench, page, expect):
+    workbench.open(model=TIMER.splitlines()[0] + "CTLSPEC t < 3", logic="invar")
+    assert workbench.states().all_inner_texts() == ["Proved"]
+    workbench.type("formulas", "t < 3")
+    assert workbench.states().all_inner_texts() == ["Out of date"]
+    expect(page.locator("#formula-readings")).to_contain_text("length")
+    assert downloaded(workbench)[0]["verdict"] == "unknown"
+    workbench.check()
+    assert workbench.states().all_inner_texts() == ["Refuted"]
+
+
+def test_a_check_waits_for_the_reading_through_edits_until_it_is_stopped(workbench, page, expect):
+    workbench.open(model=TIMER, formulas="G t < 4")
+    held = hold(page, "page/outline", lambda body: not body["timeout"])
+    workbench.type("formulas", "G t < 3")
+    for leave in [lambda: page.click("#stop"), lambda: page.dispatch_event("body", "pagehide")]:
+        page.click("[type=submit]")
+        assert page.inner_text("#summary") == "Reading the query…"
+        leave()
+        assert (page.is_visible("#stop"), page.inner_text("#summary")) == (False, "1 out of date")
+    page.click("[type=submit]")
+    page.fill("[name=timeout]", "9")
+    expect(workbench.states()).to_have_text(["Refuted"])
+    assert len(held) == 1
+
+
 def test_a_new_check_ends_the_longer_run_and_frees_its_worker(workbench, page, expect, server, eventually):
     def health():
         return server.request("GET", "health").json()

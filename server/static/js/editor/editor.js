@@ -76,7 +76,12 @@ export function createEditor(parent, { id, label, describedBy, placeholder, wrap
     const edits = transactions.filter((each) => each.docChanged && !each.annotation(bySetText));
     if (edits.length) onChange?.({ replacedAll: edits.some(replacesAll) });
   }
-  const attributes = { id, "aria-label": label, ...(describedBy && { "aria-describedby": describedBy }) };
+  const attributes = {
+    id,
+    tabindex: 0,
+    "aria-label": label,
+    ...(describedBy && { "aria-describedby": describedBy }),
+  };
   const view = new EditorView({
     parent,
     extensions: [
@@ -119,7 +124,8 @@ export function createEditor(parent, { id, label, describedBy, placeholder, wrap
       view.scrollDOM.scrollTo(0, 0);
     },
 
-    setLanguage: (name) => configure(language, HIGHLIGHTING[name] ?? HIGHLIGHTING.plain),
+    setLanguage: (name) =>
+      configure(language, HIGHLIGHTING[Object.hasOwn(HIGHLIGHTING, name) ? name : "plain"]),
 
     setNames(list) {
       names = (list ?? []).map((label) => ({ label }));

@@ -1,63 +1,60 @@
 // The page for questions that need no model: can these requirements all hold, and how do two formulas compare?
 import { byId, fill, h, save } from "../dom.js";
 import { toJson } from "../json.js";
-import { refuse } from "../notices.js";
 import { handOver } from "../query/address.js";
 import { form } from "../query/controls.js";
-import { followOutline, showRefusal } from "../query/outline.js";
+import { followOutline } from "../query/outline.js";
 import { answerCard, inBrief } from "../requirements/answer_card.js";
 import { DEFAULTS, request, startRequirementsForm, textsOf } from "../requirements/form.js";
 import { latestOnly, post } from "../service.js";
-import { mayRun, openStore, revealResults, showBusy, startWorkbench } from "../workbench.js";
+import { mayRun, openStore, revealResults, showBusy, startWorkbench, summarise } from "../workbench.js";
 
-const INVITATION = "These questions need no model";
 const store = openStore("requirements", DEFAULTS);
 const editors = startRequirementsForm(store);
-/** The answer in view, with the `values` that it is about and the members of its `conflict`. */
-let shown = null;
+/** What is in view: a `summary`, perhaps a `card`, and for an `answer` the `values` that it is about. */
+let shown = {};
 
 const question = (values) => toJson([values.question, values.format, textsOf(values)]);
 
-function show(summary, card, answered = null) {
-  shown = answered;
-  byId("summary").textContent = summary;
-  fill(byId("card"), card);
-  showBusy(false);
-  markStale();
+function show(state) {
+  shown = state;
+  fill(byId("card"), state.card);
+  editors.markConflict(state.conflict ?? []);
+  showSummary();
 }
 
-function markStale() {
-  const isStale = Boolean(shown) && question(shown.values) !== question(store.values);
+function showSummary() {
+  const { summary, answer, values, isBusy = false } = shown;
+  const isStale = Boolean(answer) && question(values) !== question(store.values);
+  summarise(isStale ? "Out of date" : summary);
   byId("stale").hidden = !isStale;
-  byId("download").disabled = !shown || isStale;
+  showBusy(isBusy, Boolean(answer) && !isStale);
 }
 
 const run = latestOnly(async (signal) => {
   if (!mayRun(store)) return;
+  show({ summary: "Checking…", card: h("p", { class: "panel waiting" }, "Checking"), isBusy: true });
+  const outline = await currentOutline();
+  signal.throwIfAborted();
+  if (!outline || outline.error) return refused(outline);
   const { values } = store;
   const asked = form.elements.question.selectedOptions[0].text;
-  const body = { ...request(values), explain: true };
-  show("Checking…", h("p", { class: "panel waiting" }, "Checking"));
-  showBusy(true);
-  const outline = await currentOutline();
-  if (signal.aborted) return;
-  if (outline) editors.show(outline, []);
-  const answer = outline && (outline.error ? outline : await post(`api/${values.question}`, body, signal));
-  if (!answer || answer.error) {
-    if (answer && !showRefusal(answer)) refuse(editors.faultView(answer));
-    return show("Nothing was checked");
-  }
+  const answer = await post(`api/${values.question}`, { ...request(values), explain: true }, signal);
+  if (answer.error) return refused(answer);
   const conflict = outline.requirements.filter(({ name }) => answer.conflict?.includes(name));
   const card = answerCard(values.question, answer, conflict, editors.goTo);
-  show(`${asked} ${inBrief(values.question, answer)}`, card, { values, answer, conflict });
+  show({ summary: `${asked} ${inBrief(values.question, answer)}`, card, answer, values, conflict });
   revealResults();
-  const now = await currentOutline();
-  if (now) editors.show(now, shown?.conflict ?? []);
 });
+
+function refused(fault) {
+  show({ summary: "Nothing was checked" });
+  if (fault) editors.refuse(fault);
+}
 
 function stop(summary) {
   run.abort();
-  show(summary);
+  show({ summary });
 }
 
 function open({ requirements, values, notice }) {
@@ -66,11 +63,11 @@ function open({ requirements, values, notice }) {
   return notice;
 }
 
-store.watch((isAnother) => (isAnother ? stop(INVITATION) : markStale()));
+store.watch((isAnother) => (isAnother ? stop("These questions need no model") : showSummary()));
 const currentOutline = followOutline(
   store,
   () => [`page/outline/${store.values.question === "sat" ? "requirements" : "pair"}`, request(store.values)],
-  (outline) => editors.show(outline, shown?.conflict ?? []),
+  editors.showOutline,
 );
 byId("download").addEventListener("click", () => save("riata-answer.json", toJson(shown.answer, 2)));
 startWorkbench(store, { run, stop: () => stop("Stopped"), open });

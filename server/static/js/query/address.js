@@ -1,4 +1,5 @@
 // Links. One holds the whole query after its `#`, which a browser never sends to the server.
+import { say } from "../notices.js";
 
 const VERSION = "1";
 const LONGEST = 1_000_000;
@@ -6,6 +7,10 @@ const LONGEST = 1_000_000;
 const VISITED = { visited: true };
 
 const fragment = (values) => `#${new URLSearchParams({ v: VERSION, ...values })}`;
+
+const linkedValues = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+
+export const isLink = () => linkedValues().v === VERSION;
 
 /** Opens another page with this query. Returns what should be said if it is too long for that. */
 export function handOver(path, values, page) {
@@ -27,14 +32,14 @@ export function keepInAddress({ values, defaults }) {
 /** Follows the address now and whenever it changes, and calls `run()` where it holds the query. */
 export function followAddress(store, run) {
   function follow() {
-    const linked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
-    const [isLink, isReturn] = [linked.v === VERSION, history.state?.visited];
-    const { origin } = store.draft;
+    const [linked, isReturn, { origin }] = [isLink() && linkedValues(), history.state?.visited, store.draft];
     // An address that one comes back to is older than what was typed since.
-    if (isLink && !store.holds(linked) && !(isReturn && origin === "user"))
+    if (linked && !store.holds(linked) && !(isReturn && origin === "user"))
       store.replace(linked, { origin: "link" });
-    if (!isLink && isReturn && origin === "link") store.undo();
-    if ((isLink && store.holds(linked)) || store.draft.origin === "link") {
+    if (!linked && isReturn && origin === "link") store.undo();
+    if (!linked && location.hash.includes("="))
+      say("This link is damaged, and holds no query.", { isFault: true });
+    if ((linked && store.holds(linked)) || store.draft.origin === "link") {
       keepInAddress(store);
       run();
     } else history.replaceState(VISITED, "", location.pathname);

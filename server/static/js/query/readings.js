@@ -1,6 +1,6 @@
 // What appears in and under the editors as one types: how the model and each formula were read.
 import { button, byId, fill, h } from "../dom.js";
-import { faultView, markOf, warningList } from "../faults.js";
+import { faultView, formulaFaultView, markOf, warningList } from "../faults.js";
 import { count } from "../words.js";
 import { blameControl, form } from "./controls.js";
 import { detectFormat, FORMAT_NAMES } from "./formats.js";
@@ -51,9 +51,7 @@ export function showFormulaReadings(editor, readings, summary, isRouted) {
   ];
   fill(
     byId("formula-readings"),
-    faults.map(({ fault, line }) =>
-      h("li", null, faultView({ line: 1, message: fault.error, ...fault }, editor, line)),
-    ),
+    faults.map((reading) => h("li", null, formulaFaultView(reading, editor))),
     readings.map((reading) => !reading.fault && h("li", null, read(reading))),
   );
 }

@@ -1,6 +1,7 @@
 // Where a query can come from besides the keyboard, the menu of examples and files; and undoing that.
 import { byId, h } from "../dom.js";
 import { say } from "../notices.js";
+import { latestOnly } from "../service.js";
 import { form } from "./controls.js";
 import { readFiles } from "./files.js";
 
@@ -21,12 +22,13 @@ export function offerExamples(store, examples) {
 /** `open(read)` takes what `readFiles` gives, and returns what should be said about it. */
 export function offerFiles(open) {
   const chooser = byId("file");
-  async function take(files) {
+  const take = latestOnly(async (signal, files) => {
     if (!files.length) return;
     say("Opening…");
     const read = await readFiles(files, Number(form.dataset.maxBody));
+    signal.throwIfAborted();
     say(read.error ?? open(read), { isFault: Boolean(read.error) });
-  }
+  });
   byId("open-file").addEventListener("click", () => chooser.click());
   chooser.addEventListener("change", () => {
     take([...chooser.files]);

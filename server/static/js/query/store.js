@@ -81,8 +81,9 @@ export class Store {
   }
 
   #drafted(given, about) {
-    const entries = Object.entries(this.defaults).map(([name, value]) => [name, given[name] ?? value]);
-    return { ...about, values: Object.fromEntries(entries) };
+    const values = { ...this.defaults };
+    for (const name in values) if (typeof given[name] === "string") values[name] = given[name];
+    return { ...about, values };
   }
 
   #tell(isAnother) {

@@ -1,5 +1,5 @@
 // The properties of a query, and the runs that check them. It holds no elements.
-import { samePremises } from "../query/problem.js";
+import { isAskedBy } from "./items.js";
 
 /** One property. `item` says what it is now, and `asked` what it was when it last ran. */
 class Check {
@@ -27,7 +27,9 @@ class Check {
 
   /** Whether the answers are about another model or formula than these values have. */
   isStale(values) {
-    return this.hasAnswers && !(this.asked.key === this.item.key && samePremises(this.asked.values, values));
+    const { asked, item } = this;
+    const isSame = asked?.key === item.key && asked.request.index === item.request.index;
+    return this.hasAnswers && !(isSame && isAskedBy(asked, values));
   }
 }
 
@@ -40,7 +42,7 @@ export class Checks {
   #queues = { full: Promise.resolve(), single: Promise.resolve() };
   #runs = new Map();
 
-  /** `changed(check)` is called when one has changed, and with none when the list has. */
+  /** `changed(check)` is called when one has changed, and with none when several may have. */
   constructor(changed) {
     this.changed = changed;
   }
@@ -81,9 +83,8 @@ export class Checks {
 
   /** Ends the runs of these, and keeps what has arrived. */
   stop(checks = this.all) {
-    const busy = checks.filter((check) => check.isBusy);
-    busy.forEach((check) => this.#halt(check, "stopped"));
-    busy.forEach((check) => this.changed(check));
+    checks.filter((check) => check.isBusy).forEach((check) => this.#halt(check, "stopped"));
+    this.changed();
   }
 
   #halt(check, activity) {

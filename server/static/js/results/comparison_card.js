@@ -42,7 +42,7 @@ function column({ answers, isBusy }, number) {
       { class: isBusy ? "waiting" : "hint" },
       isBusy ? "Waiting" : "Stopped before it answered.",
     );
-    return h("section", { class: "result" }, h("h3", null, title), answer ? faultView(answer) : wait);
+    return h("section", { class: "result" }, h("h2", null, title), answer ? faultView(answer) : wait);
   }
   const { result } = answer;
   const judgement =
@@ -50,7 +50,7 @@ function column({ answers, isBusy }, number) {
   return h(
     "section",
     { class: `result ${standing(result)}` },
-    h("h3", null, title, h("span", { class: "hint" }, duration(result.seconds))),
+    h("h2", null, title, h("span", { class: "hint" }, duration(result.seconds))),
     headline(result),
     h("p", null, result.prediction ? `${estimate(result.prediction)}.` : meaning(result)),
     judgement &&

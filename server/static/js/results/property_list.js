@@ -4,13 +4,13 @@ import { sign } from "./verdict.js";
 
 const SHOWN_CHARACTERS = 300;
 
-/** `state(check)` is `{kind, words, note}`. `actions` has `select`, `run` and `stop`, which take a check. */
+/** `state(check)` is `{kind, words, note}`. `actions` has `choose`, `run` and `stop`, which take a check. */
 export function propertyList(state, actions) {
   const list = byId("properties");
   let rows = new Map();
 
   function row(check) {
-    const chooser = button("", () => actions.select(check), { class: "choose", "aria-controls": "card" });
+    const chooser = button("", () => actions.choose(check), { class: "choose", "aria-controls": "card" });
     const runner = button("", () => (check.isBusy ? actions.stop(check) : actions.run(check)), {
       class: "small",
     });
@@ -19,7 +19,7 @@ export function propertyList(state, actions) {
 
   function update(check, selected) {
     const found = rows.get(check);
-    const { name, formula } = check.item.question;
+    const { name, formula, logic } = check.item.question;
     const { kind, words, note } = state(check);
     const shown = [check.item.key, kind, words, note, check.isBusy, check === selected].join();
     if (shown === found.shown) return;
@@ -34,6 +34,8 @@ export function propertyList(state, actions) {
         name && h("strong", null, `${name} `),
         formula !== name && h("code", null, formula.slice(0, SHOWN_CHARACTERS)),
       ),
+      // A model may state the same text in two logics.
+      !check.item.line && !name && h("span", { class: "hint logic" }, logic),
       h("span", { class: "state" }, words, note && h("span", { class: "note" }, note)),
     );
     found.chooser.setAttribute("aria-current", check === selected);
