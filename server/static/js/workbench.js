@@ -1,12 +1,12 @@
 // What every page with a query does: hold it, keep it, link to it, and run or stop it.
 import { byId, fill, h } from "./dom.js";
+import { watchHealth } from "./health.js";
 import { refuse, say } from "./notices.js";
 import { followAddress, isLink, keepInAddress } from "./query/address.js";
 import { bindControls, firstFaultyControl, form } from "./query/controls.js";
 import { keepDrafts } from "./query/drafts.js";
 import { offerExamples, offerFiles, offerUndo } from "./query/sources.js";
 import { Store } from "./query/store.js";
-import { watchHealth } from "./service.js";
 import { offerThemes } from "./theme.js";
 
 export const examples = JSON.parse(form.dataset.examples);

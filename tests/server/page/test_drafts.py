@@ -103,7 +103,7 @@ def test_a_full_storage_drops_only_the_largest_of_what_can_be_undone(workbench, 
 
 def test_a_damaged_draft_or_link_leaves_the_page_working(workbench, page, expect):
     page.add_init_script("""sessionStorage['riata-model-draft'] = 5;
-      localStorage['riata-model-draft'] = '{"values": {"model": 7, "format": "constructor", "formulas": "F p"}}';
+      localStorage['riata-model-draft'] = '{"values":{"model":7,"format":"constructor","formulas":"F p"}}';
       localStorage['riata-model-undo'] = '{"earlier": [null], "later": 3}';""")
     page.goto(workbench.url + "#model=cut")
     expect(page.locator("#notice")).to_contain_text("link is damaged")

@@ -127,10 +127,12 @@ def test_a_refusal_stands_at_its_cause(workbench, page, expect):
     assert page.locator(".fault:visible").count() == 1
 
     page.route("**/page/*", lambda r: r.fulfill(status=503, json={"error": "the queue is full"}))
+    page.route("**/health", lambda r: r.fulfill(json={"status": "ok", "workers": 1, "busy": 1, "queued": 0}))
     page.fill("[name=main]", "")
     page.click("[type=submit]")
     expect(page.locator("#refusal")).to_have_text("The queue is full.")
     assert page.locator(".fault:visible").count() == 1
+    expect(page.locator("#service-status")).to_contain_text("turned a request away")
 
 
 @pytest.fixture

@@ -1,5 +1,6 @@
 // Asking the server how it reads the query, as one types.
-import { latestOnly, onRecovery, pause, post } from "../service.js";
+import { onRecovery } from "../health.js";
+import { latestOnly, pause, post } from "../service.js";
 import { forgetBlame } from "./controls.js";
 import { showRefusal } from "./refusals.js";
 

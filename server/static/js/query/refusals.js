@@ -1,8 +1,8 @@
 // Why nothing was checked: said at the control that is the cause, or else beside the main button.
 import { h } from "../dom.js";
 import { placeLink } from "../faults.js";
+import { onRecovery } from "../health.js";
 import { refuse } from "../notices.js";
-import { onRecovery } from "../service.js";
 import { sentence } from "../words.js";
 import { blameControl } from "./controls.js";
 
