@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -16,7 +17,7 @@ import numpy as np
 from riata.circuits.aig import TRUE
 from riata.engines import notices
 from riata.errors import LimitReached
-from riata.explanation.suspicions import Suspicions
+from riata.explanation.suspicions import Place, Suspicions
 from riata.logic.formula import Formula, FormulaBuilder
 from riata.logic.fragments import ctl_as_ltl
 from riata.logic.parts import Parts
@@ -35,6 +36,7 @@ MAX_WARNINGS = 3
 _FREE_ATOMS = 6
 """Up to this many atoms, the formula is also tried on the structure that allows every run."""
 _NO_PATH = (notices.NO_INITIAL_STATE, notices.NO_FAIR_PATH)
+_NO_STEP = "vacuous: no first step meets the constraints, so every property holds"
 Holds = Callable[[Formula], bool]
 
 
@@ -65,8 +67,11 @@ def find_vacuity(
         if (parts := _parts(model, prop)) is None:
             return Vacuity([])
         holds = partial(_holds, model, prop, exact, deadline)
-        idle = _idle_triggers(prop, said)
-        found.extend(islice(_confirmed(parts, prop.logic, holds, idle, deadline), MAX_WARNINGS))
+        if isinstance(prop, SystemProperty) and prop.ends_in_move and prop.formula:
+            return Vacuity([_NO_STEP] * holds(prop.formula.negated()))  # both hold only of no moves at all
+        suspicions = Suspicions(parts, prop.logic, not isinstance(model, SystemModel), deadline)
+        confirmed = _confirmed(suspicions, parts.formula.root, holds, _idle_triggers(prop, parts, said))
+        found.extend(islice(confirmed, MAX_WARNINGS))
         if isinstance(model, SystemModel) and (found or prop.alias) and holds(_false()):
             return Vacuity([_NO_PATH[prop.logic != "INVAR"]])
         if not found and _is_valid(parts.formula, prop.logic, exact, deadline):
@@ -84,26 +89,28 @@ def _parts(model: Model, prop: Property) -> Parts | None:
     return None if formula is None else Parts(formula, model.kind, labels)
 
 
-def _idle_triggers(prop: Property, said: Sequence[str]) -> set[int]:
+def _idle_triggers(prop: Property, parts: Parts, said: Sequence[str]) -> set[int]:
     triggers = prop.triggers if isinstance(prop, SystemProperty) else ()
-    return {term for text, term in triggers if notices.idle_trigger(text) in said}
+    idle = {term for text, term in triggers if notices.idle_trigger(text) in said}
+    return {node for node, term in parts.terms.items() if term in idle}
 
 
-def _confirmed(parts: Parts, logic: str, holds: Holds, idle: set[int], deadline: Deadline) -> Iterator[str]:
-    """At most one warning for each part. `idle` has the terms that are known never to occur."""
-    suspicions, verdicts = Suspicions(parts, logic, deadline), dict[Formula, bool]()
-    for about_one_part in suspicions:
-        for formula, warning, trigger in about_one_part:
-            is_said = trigger is not None and parts.terms.get(trigger) in idle
-            if not is_said and formula not in verdicts:
+def _confirmed(suspicions: Suspicions, root: int, holds: Holds, idle: set[int]) -> Iterator[str]:
+    """Largest parts first, and none inside a part that gets a warning. `idle` nodes already have theirs."""
+    pending, verdicts = deque([Place(root)]), dict[Formula, bool]()
+    while pending:
+        about_part, inner = suspicions.at(pending.popleft())
+        for formula, warning, trigger in about_part:
+            if trigger not in idle and formula not in verdicts:
                 if len(verdicts) == MAX_CHECKS:
                     raise LimitReached(f"it tries the {MAX_CHECKS} largest parts")
                 verdicts[formula] = holds(formula)
                 if verdicts[formula]:
                     yield f"vacuous truth: {warning}"
-            if is_said or verdicts[formula]:
-                suspicions.confirm()
+            if trigger in idle or verdicts[formula]:
                 break
+        else:
+            pending += inner
 
 
 def _holds(model: Model, prop: Property, options: Options, deadline: Deadline, formula: Formula) -> bool:
@@ -131,7 +138,7 @@ def _without_paths(
         return [
             "vacuous: no infinite path meets the constraints and fairness, so every justice property holds"
         ]
-    return ["vacuous: no first step meets the constraints, so every property holds"]
+    return [_NO_STEP]
 
 
 def _is_valid(formula: Formula, logic: str, options: Options, deadline: Deadline) -> bool:

@@ -68,11 +68,11 @@ def test_no_traces_and_explain(cli, source):
     rows = [json.loads(line) for line in cli("batch", source, "--no-traces")[1].splitlines()]
     assert [row["verdict"] for row in rows].count("violated") == 3 and rows[-1]["verdict"] == "satisfiable"
     assert not any(row.get("counterexample") or row.get("witness") for row in rows)
-    write_rows(source, [{"model": "m.smv", "formula": "G (x < 3 -> F x < 9)"}] * 8)
+    write_rows(source, [{"model": "m.smv", "formula": "G (x < 3 | X x = 1)"}] * 8)
     warnings = [json.loads(line)["warnings"] for line in cli("batch", source, "--explain")[1].splitlines()]
     assert (
         warnings
-        == [list(riata.check(source.with_name("m.smv"), "G (x < 3 -> F x < 9)", explain=True).warnings)] * 8
+        == [list(riata.check(source.with_name("m.smv"), "G (x < 3 | X x = 1)", explain=True).warnings)] * 8
     )
     assert warnings[0]
 

@@ -186,7 +186,7 @@ def test_vacuity_names_parts_as_they_were_written():
         return riata.check(HANDSHAKE, text, explain=True).warnings[0]
 
     assert "so 'O[2..3] req' is never tested" in warning("G (req & ack -> O[2..3] req)")
-    assert "so 'ack R[1] !req' is never tested" in warning("G (req & ack -> ack R[1,1] !req)")
+    assert "'ack' never matters" in warning("G (req -> ack R[1,1] !req)")
 
 
 def on(text, steps, loop):

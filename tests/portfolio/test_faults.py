@@ -81,7 +81,7 @@ def test_the_search_for_vacuity_hides_none(monkeypatch):
         explicit, "decide", lambda p, *rest: decide(p, *rest) if p.formula.atoms[1:] else Outcome(False)
     )
     with pytest.raises(riata.InternalError):
-        riata.check(DIGITS, "p -> F (q | p)", explain=True)
+        riata.check(DIGITS, "F q | F p", explain=True)
 
 
 def test_a_batch_goes_on(wrong_about_q):

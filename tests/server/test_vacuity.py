@@ -42,6 +42,19 @@ def test_a_formula_whose_parts_all_matter_gets_no_warning(formula):
     assert warnings(serving("asking"), formula) == []
 
 
+def test_a_part_that_never_matters():
+    (warning,) = warnings(serving("asking"), "ack U req")
+    assert "'ack' never matters" in warning
+
+
+def test_a_part_that_counts_against_is_tried_as_true():
+    assert warnings(serving("asking"), "G !(req & ack)") == []
+    assert (
+        "'req' never matters; the formula also holds with true"
+        in warnings(serving("idle"), "G !(req & ack)")[0]
+    )
+
+
 def as_smv(start):
     return {
         "format": "smv",
@@ -54,14 +67,18 @@ def as_smv(start):
 
 SOUND = [
     ("ltl", "G !(req & ack) & G (req -> F ack) & G (ack -> X req) & G F ack"),
-    ("ltl", "G (req | ack | req & ack) & G (!req | !ack)"),
-    ("ltl", "(ack U req) & G (req -> req W ack) & ((req | ack) W (req & ack))"),
+    ("ltl", "G (!req | !ack) & G (req -> req W ack)"),
+    ("ltl", "G (ack -> O[1,2] (req xor ack))"),
     ("ctl", "AG (req -> AF ack) & AG EF req & !EF (req & ack)"),
     ("invar", "!(req & ack) & (req -> !ack) & (req | ack)"),
 ]
+NEEDLESS = "never matters; the formula also holds with"
 SUSPECT = [
-    ("idle", "invar", "!(req & ack)", "'req' is never true, so the rest of 'req & ack' is never tested"),
-    ("idle", "ctl", "AG (!req | !ack)", "'req' is never true, so the rest of '!req | !ack' is never tested"),
+    ("idle", "invar", "!(req & ack)", f"'req' {NEEDLESS} true in its place, since 'ack' is never true"),
+    ("idle", "ctl", "AG (!req | !ack)", f"'!req' {NEEDLESS} false in its place, since 'ack' is never true"),
+    ("asking", "ltl", "G (X req | (req xor ack))", f"'X req' {NEEDLESS} false in its place, since"),
+    ("asking", "ltl", "ack U req", f"'ack' {NEEDLESS} false"),
+    ("asking", "ctl", "AG (ack -> A [req U ack])", f"'req' {NEEDLESS} false"),
     (
         "idle",
         "ltl",
@@ -86,7 +103,7 @@ SUSPECT = [
         "G (req -> X (req -> ack))",
         "'req' never occurs where it would matter, so 'ack' is never",
     ),
-    ("asking", "ctl", "AG (req -> req | ack & req)", "the formula holds on every model"),
+    ("asking", "ctl", "AG (req -> req)", "the formula holds on every model"),
 ]
 
 
@@ -101,6 +118,25 @@ def test_both_forms_of_a_problem_warn_alike(start, logic, formula, warning):
     (found,) = warnings(serving(start), formula, logic=logic)
     assert found.startswith(f"vacuous truth: {warning}")
     assert warnings(as_smv(start), formula, logic=logic) == [found]
+
+
+@pytest.mark.parametrize("formula", ["G (req | ack | req & ack)", "(req | ack) W (req & ack)"])
+def test_only_a_list_of_states_gets_a_warning_for_a_case_that_does_not_arise(formula):
+    assert NEEDLESS in warnings(serving("asking"), formula)[0]
+    assert warnings(as_smv("asking"), formula) == []
+
+
+def test_an_assumption_that_one_property_does_not_need_gets_no_warning():
+    assert warnings(as_smv("asking"), "G F req -> G !(req & ack)") == []
+
+
+@pytest.mark.parametrize(
+    ("constraint", "expected"), [("", []), ("4 constraint 2\n", ["vacuous: no first step"])]
+)
+def test_a_bad_state_of_btor2(constraint, expected):
+    model = {"format": "btor2", "text": f"1 sort bitvec 1\n2 zero 1\n3 bad 2\n5 input 1\n{constraint}"}
+    (result,) = riata.check_all(model, explain=True)
+    assert result.holds and [warning[:22] for warning in result.warnings] == expected
 
 
 def test_what_the_engine_has_said_is_not_said_again():
