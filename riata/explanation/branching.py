@@ -17,11 +17,16 @@ from riata.logic.parts import Parts
 from riata.runtime.deadline import in_force
 
 _DOES = {
-    Op.NEXT: "meets {0} at its next step",
-    Op.EVENTUALLY: "meets {0}",
-    Op.ALWAYS: "keeps {0} true for ever",
-    Op.UNTIL: "meets {1} with {0} true until then",
+    Op.NEXT: ("meets {0}{when}", " at its next step"),
+    Op.EVENTUALLY: ("meets {0}{when}", ""),
+    Op.ALWAYS: ("keeps {0} true{when}", " for ever"),
+    Op.UNTIL: ("meets {1}{when} with {0} true until then", ""),
+    Op.WEAK_UNTIL: ("keeps {0} true until it meets {1}{when}", ", or for ever"),
+    Op.RELEASE: ("keeps {1} true up to a step with {0}{when}", ", or for ever"),
+    Op.STRONG_RELEASE: ("keeps {1} true up to a step with {0}{when}", ""),
 }
+"""What a path does to meet each operator, and the `when` of one without a count."""
+_TIMED = (Op.NEXT, Op.EVENTUALLY, Op.ALWAYS, Op.UNTIL)
 
 
 class BranchingCauses(Causes):
@@ -66,9 +71,12 @@ class BranchingCauses(Causes):
         node, quantifier = self._nodes[cause.node], self._quantifier(cause.node)
         if not quantifier:
             return ""
-        is_plain = interval_of(node) == interval_of(Node(node.op))
-        operands = [as_code(phrases[operand]) for operand in node.operands]
-        does = _DOES[node.op].format(*operands) if is_plain and node.op in _DOES else "does what it asks"
+        (form, when), (low, high) = _DOES[node.op], interval_of(node)
+        if (low, high) != interval_of(Node(node.op)):
+            distance = f"{low} or more" if high is None else f"{low}" if low == high else f"{low} to {high}"
+            when = f" {distance} step{'s' * (distance != '1')} ahead"
+            form = form if node.op in _TIMED else "does what it asks"
+        does = form.format(*(as_code(phrases[operand]) for operand in node.operands), when=when)
         is_universal = cause.value != (quantifier is Op.SOME_PATH)
         paths = (("not every", "some"), ("no", "every"))[is_universal][cause.value]
         states = "that state" if cause.span == 1 else f"{'any' if paths == 'no' else 'each'} of those states"

@@ -83,7 +83,8 @@ class Causes:
             when = f"at step {cause.position} and for {cause.span - 1} more"
         else:
             when = f"at step {cause.position}" + (", each time round the loop" if cause.recurs else "")
-        besides = [fact(*cause.beside), *values] if cause.beside else values
+        is_news = cause.beside and self._nodes[cause.beside[0]].op not in (Op.TRUE, Op.FALSE)
+        besides = [fact(*cause.beside), *values] if cause.beside and is_news else values
         where = " and ".join(filter(None, [", ".join(besides[:-1]), *besides[-1:]]))
         return f"{fact(cause.node, cause.value)} {when}{', where ' * bool(where)}{where}"
 

@@ -31,6 +31,7 @@ from riata.runtime.deadline import Deadline, in_force
 from riata.system.cone import is_finite
 from riata.system.definitions import is_total
 from riata.system.propositions import atom_terms
+from riata.system.transition_system import System, Trace
 
 SECONDS = 3.0
 LABELLING_SECONDS = 1.5
@@ -68,7 +69,18 @@ def on_graph(model: Kripke, prop: Property, states: Array, loop: int | None, opt
 def on_system(model: SystemModel, prop: Property, trace: Counterexample, options: Options) -> Json | None:
     if (parts := model.parts(prop, deep=True)) is None:
         return None
-    system, atoms = model.system, atom_terms(parts.formula)
+    if not isinstance(whole := trace.evidence, Trace) or whole.repeating is None:
+        return _on_run(model.system, parts, prop.logic, trace, options)
+    # Only the formula's cone loops. The run is shown as finite, and its last step closes that loop.
+    found = _on_run(model.system, parts, prop.logic, Counterexample(trace.steps[:-1], whole.loop), options)
+    if found is None or found["loop"] != whole.loop:
+        return _on_run(model.system, parts, prop.logic, trace, options)
+    rows = [row | {"truth": row["truth"] + row["truth"][whole.loop]} for row in found["rows"]]
+    return found | {"rows": rows, "loop": None}
+
+
+def _on_run(system: System, parts: Parts, logic: str, trace: Counterexample, options: Options) -> Json | None:
+    atoms = atom_terms(parts.formula)
     run = SystemRun(system, trace, parts.names)
 
     def label(nodes: Sequence[int], deadline: Deadline) -> Any:
@@ -82,9 +94,9 @@ def on_system(model: SystemModel, prop: Property, trace: Counterexample, options
     def settling(nodes: Sequence[int], steps: Sequence[int]) -> dict[str, str]:
         return run.settling([parts.terms[node] for node in nodes if node in parts.terms], steps)
 
-    may_end = prop.logic == "CTL" and not is_total(system)
+    may_end = logic == "CTL" and not is_total(system)
     path = "fair path" if system.justice else "infinite path" if may_end else "path"
-    return _in_logic(prop.logic, parts, run.word(atoms), trace.loop, label, settling, path)
+    return _in_logic(logic, parts, run.word(atoms), trace.loop, label, settling, path)
 
 
 def _in_logic(

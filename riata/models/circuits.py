@@ -61,8 +61,9 @@ class CircuitModel(SystemModel):
 
     @cached_property
     def signals(self) -> dict[str, int]:
-        """The literal of each name that a formula may use."""
-        return signal_literals(self.aig, self.symbols)
+        """The literal of each name that a formula may use. If a symbol takes `b0`, that is `b0#bad`."""
+        found, bad = signal_literals(self.aig, self.symbols), enumerate(self.aig.bad.tolist())
+        return {f"b{n}#bad": literal for n, literal in bad if found[f"b{n}"] != literal} | found
 
     def sizes(self) -> CircuitSizes:
         aig = self.aig
@@ -117,8 +118,8 @@ class CircuitModel(SystemModel):
         formula = prop.formula
         with self._lock:
             if isinstance(prop, CircuitProperty) and not prop.is_justice:
-                is_named = self.signals.get(prop.name or "") == prop.literals[0]
-                name = prop.name if prop.name and is_named else prop.text
+                names = (name for name in (prop.name, prop.text) if name)
+                name = next((n for n in names if self.signals.get(n) == prop.literals[0]), f"{prop.text}#bad")
                 formula = negated_atom(name, self._as_system().term(prop.literals[0]))
             if formula is None:
                 return None

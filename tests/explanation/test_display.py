@@ -159,7 +159,22 @@ def test_btor2():
         text = in_logic(rng, "ltl", lambda: rng.choice(atoms))
         assert_system_parses_back(model, model.parse_property(text, riata.Options()))
     for prop in model.properties(riata.Options()):
-        assert_parses_back(model, replace(prop, formula=prop.shown), model.parts(prop))
+        assert_parses_back(model, replace(prop, formula=model.parts(prop).formula), model.parts(prop))
+
+
+@pytest.mark.parametrize(
+    ("format", "text"),
+    [
+        ("btor2", "1 sort bitvec 1\n2 input 1 b0\n3 state 1 s\n4 next 1 3 2\n5 bad 3\n"),
+        ("aiger", "aag 2 1 1 0 0 1\n2\n4 2\n4\ni0 b0\n"),
+    ],
+)
+def test_a_bad_state_is_not_called_by_the_name_of_an_input(format, text):
+    model = riata.load({"format": format, "text": text})
+    (prop,) = model.properties(riata.Options())
+    parts = model.parts(prop)
+    assert "b0#bad" in read_as(parts)
+    assert_parses_back(model, replace(prop, formula=parts.formula), parts)
 
 
 def test_fsp():

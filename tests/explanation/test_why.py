@@ -142,6 +142,27 @@ def test_without_time_for_other_paths_only_the_run_is_explained(monkeypatch):
     assert [cause["row"] for cause in explained(riata.load(FORK), "!AX req")[1]["causes"]] == [0]
 
 
+def test_what_no_path_does_is_said_with_its_count():
+    assert (
+        "no path from that state keeps `x < 3` true 0 to 3 steps ahead"
+        in sentences(smv(SUMS), "EBG 0..3 x < 3")[0]
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "logic"), [("G (x = 1 -> F x > 3)", "ltl"), ("AG (x = 1 -> AF x > 3)", "ctl")]
+)
+def test_a_run_in_which_only_the_cone_repeats(text, logic):
+    model = smv("""MODULE main VAR x : 0..3; clock : unsigned word[64];
+        ASSIGN init(x) := 0; next(x) := (x + 1) mod 4;
+        init(clock) := 0ud64_0; next(clock) := clock + 0ud64_1;""")
+    trace, found = explained(model, text, logic)
+    assert trace.loop is None and found["loop"] is None
+    assert found["causes"][-1]["text"] == "`x > 3` is false from step 1 on, for ever"
+    (row,) = (row for row in found["rows"] if row["text"] == "x = 1")
+    assert row["truth"] == "".join("FT"[step.values["x"] == 1] for step in trace.steps)
+
+
 def test_ctl_on_random_structures_agrees_with_the_definitions():
     rng, followed = np.random.default_rng(7), 0
     for _ in range(120):

@@ -40,12 +40,6 @@ class Btor2Property(SystemProperty):
     conditions: tuple[int, ...]
     """The bad state, or what a justice property must not see again and again."""
 
-    @property
-    def shown(self) -> Formula:
-        """The formula, with a bad state as the file has it. Engines get that as a condition on a move."""
-        assert self.formula is not None
-        return negated_atom(self.text, self.conditions[0]) if self.logic == "INVAR" else self.formula
-
 
 class Btor2Model(SystemModel):
     kind = "btor2"
@@ -74,7 +68,7 @@ class Btor2Model(SystemModel):
     def parts(self, prop: Property, deep: bool = False) -> Parts | None:
         if not isinstance(prop, Btor2Property):
             return self._formulas.parts(prop, deep)
-        formula, names = prop.shown, {term: name for name, term in self.waveform_terms().items()}
+        formula, names = self._shown(prop), {term: name for name, term in self.waveform_terms().items()}
         return Parts(formula, self.kind, terms=propositions(formula, self.system.terms), names=names)
 
     def labels(self) -> dict[str, int]:
@@ -98,12 +92,19 @@ class Btor2Model(SystemModel):
     def warnings(self, prop: Property) -> Sequence[str]:
         return self._warnings
 
+    def _shown(self, prop: Btor2Property) -> Formula:
+        """With a bad state as the file has it, which engines get as a condition on a move."""
+        assert prop.formula is not None
+        if prop.logic != "INVAR":
+            return prop.formula
+        is_taken = self.design.names.get(prop.text, prop.conditions[0]) != prop.conditions[0]
+        return negated_atom(prop.text + "#bad" * is_taken, prop.conditions[0])
+
     @cached_property
     def _formulas(self) -> SystemModel:
         """Formulas may also name the conditions of the file's properties, as in `b0` and `j0.1`."""
-        claims = (prop.shown for prop in self.written)
-        names = {
-            str(a): t for f in claims for a, t in zip(f.atoms, atom_terms(f), strict=True)
-        } | self.design.names
+        claims = map(self._shown, self.written)
+        names = {str(a): t for f in claims for a, t in zip(f.atoms, atom_terms(f), strict=True)}
+        names |= self.design.names
         reader: SystemModel = resolve("riata.frontends.btor2.formulas:reader")(self.system, names)
         return reader

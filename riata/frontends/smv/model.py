@@ -119,10 +119,8 @@ class SmvModel(SystemModel):
         items = (placed for placed in elaborator.hierarchy.items if placed[0].keyword in SPECIFICATIONS)
         for written, (item, module) in zip(self._specifications, items, strict=True):
             if written.formula is prop.formula:
-                scope = scope_of(elaborator, item.context, module)
-                return parse_psl(
-                    elaborator, item.body, scope
-                ) if item.keyword == "PSLSPEC" else item.body, scope
+                scope, is_psl = scope_of(elaborator, item.context, module), item.keyword == "PSLSPEC"
+                return (parse_psl(elaborator, item.body, scope) if is_psl else item.body), scope
         return self._parse(prop.text, "formula")
 
     def _require_usable_hints(self, asked: Property, options: Options) -> None:
