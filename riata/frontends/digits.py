@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from itertools import islice
 
 import numpy as np
 
@@ -32,25 +31,29 @@ def outline_digits(text: str, states: int | None) -> Outline | None:
 
 
 def decode(text: str, states: int | None) -> tuple[list[bool], list[int]]:
-    """The label bits state by state, and the source and target of each transition. Blanks are skipped."""
+    """The label bits state by state, and the source and target of each transition."""
     states = DEFAULT_STATES if states is None else states
     if not 1 <= states <= 10:
         raise InputError(
             "a digit string has 1 to 10 states" + (f", not {states}" if abs(states) < 2**63 else ""),
             option="states",
         )
-    digits = "".join(text.split())
+    text = text.strip()
     bits = len(ATOMS) * states
 
-    def error(message: str, digit: int) -> InputError:
-        found = next(islice(re.finditer(r"\S", text), digit, None), None)
+    def error(message: str, place: int) -> InputError:
         message += f"; if the model does not have {states} states, give their number"
-        return InputError.at(message, text, found.start() if found else len(text.rstrip()), option="states")
+        return InputError.at(message, text, place, option="states")
 
-    if wrong := re.search("[^01]", digits[:bits]):
+    # Skipping blanks would read a list of strings as one model.
+    if blank := re.search(r"\s", text):
+        raise InputError.at(
+            "a model is one digit string, with no blank or line end in it", text, blank.start()
+        )
+    if wrong := re.search("[^01]", text[:bits]):
         raise error(f"the first {bits} digits are labels, 0 or 1", wrong.start())
-    if len(digits) < bits or (len(digits) - bits) % 2:
-        raise error(f"{bits} label bits and two digits a transition are needed", len(digits))
-    if wrong := re.compile(f"[^0-{states - 1}]").search(digits, bits):
+    if len(text) < bits or (len(text) - bits) % 2:
+        raise error(f"{bits} label bits and two digits a transition are needed", len(text))
+    if wrong := re.compile(f"[^0-{states - 1}]").search(text, bits):
         raise error(f"unknown state {wrong[0]}", wrong.start())
-    return [bit == "1" for bit in digits[:bits]], list(map(int, digits[bits:]))
+    return [bit == "1" for bit in text[:bits]], list(map(int, text[bits:]))

@@ -73,7 +73,7 @@ def test_a_large_model_offers_only_so_many_names():
             '{"states": {"a": []}, "initial": "a", "transitions": [\n["a","a",2],\n["a","a",-1]]}',
             (3, 10),
         ),
-        ("digits", "\n000 010 010 010 111\n01 17", (3, 5)),
+        ("digits", "0000100100101110117", (1, 19)),
     ],
 )
 def test_a_fault_in_a_kripke_structure_has_its_place(format, text, place):
@@ -81,9 +81,10 @@ def test_a_fault_in_a_kripke_structure_has_its_place(format, text, place):
     assert (fault["line"], fault["column"]) == place
 
 
-def test_blanks_may_group_the_digits_of_a_digit_string():
-    grouped = summary("digits", "000 010 010 010 111\n01 10 12 21 24 30 32 43\n")
-    assert grouped == summary("digits", "0000100100101110110122124303243") and grouped["transitions"] == 8
+def test_several_digit_strings_are_not_read_as_one_model():
+    with pytest.raises(InputError, match="one digit string") as refusal:
+        riata.load({"format": "digits", "text": "0000100100101110110122124303243\n" * 3})
+    assert (refusal.value.line, refusal.value.column) == (1, 32)
 
 
 def test_a_prism_chain_becomes_json_that_says_what_it_lacks():
