@@ -30,6 +30,10 @@ def test_an_example_a_file_and_a_link_can_be_undone(workbench, page, expect):
     workbench.open()
     workbench.type("model", SMV)
     page.select_option("#examples", "markov")
+    page.press("#model", "Control+z")
+    assert (workbench.text("model"), workbench.text("formulas")[:10]) == (SMV, "G (request")
+    page.press("#model", "Control+Shift+Z")
+    assert page.input_value("#examples") == "markov"
     workbench.type("formulas", "F later")
     workbench.open_file("two.lts", FSP.encode())
     expect(page.locator("#notice")).to_contain_text("Your formulas are kept")

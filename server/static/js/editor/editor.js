@@ -65,7 +65,7 @@ function replacesAll(transaction) {
 
 /**
  * Mounts an editor in `parent`. `id` goes on the element that takes the text, and `label` names it.
- * `onChange({replacedAll})` follows the user's edits, and not `setText`.
+ * `onChange({replacedAll, step})` follows the user's edits, and not `setText`. `step` may be `undo` or `redo`.
  */
 export function createEditor(parent, { id, label, describedBy, placeholder, wrap, onChange }) {
   const [language, hint, validity] = [new Compartment(), new Compartment(), new Compartment()];
@@ -74,7 +74,9 @@ export function createEditor(parent, { id, label, describedBy, placeholder, wrap
   function changed({ docChanged, transactions }) {
     if (docChanged) text = null;
     const edits = transactions.filter((each) => each.docChanged && !each.annotation(bySetText));
-    if (edits.length) onChange?.({ replacedAll: edits.some(replacesAll) });
+    if (!edits.length) return;
+    const step = ["undo", "redo"].find((name) => edits[0].isUserEvent(name));
+    onChange?.({ replacedAll: edits.some(replacesAll), step });
   }
   const attributes = {
     id,

@@ -28,17 +28,23 @@ export function bindControls(store) {
 
 /** The editor for one of the store's values, in the element `NAME-editor`. */
 export function bindEditor(store, name, { onReplaced, ...settings }) {
-  let shown = null;
+  let [shown, arrived] = [null, null];
   const editor = createEditor(byId(`${name}-editor`), {
     id: name,
     ...settings,
-    onChange({ replacedAll }) {
+    onChange({ replacedAll, step }) {
       shown = editor.text;
-      if (replacedAll && onReplaced) onReplaced(shown);
+      const neighbour = { undo: store.earlier, redo: store.later }[step]?.at(-1);
+      // Ctrl+Z straight after an example or a file brings back the whole query, and not just this text.
+      if (store.values === arrived && neighbour?.values[name] === shown) store[step]();
+      else if (replacedAll && onReplaced) onReplaced(shown);
       else store.edit({ [name]: shown });
     },
   });
-  store.watch(() => shown === store.values[name] || editor.setText((shown = store.values[name])));
+  store.watch((isAnother) => {
+    if (isAnother) arrived = store.values;
+    if (shown !== store.values[name]) editor.setText((shown = store.values[name]));
+  });
   return editor;
 }
 

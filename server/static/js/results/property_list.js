@@ -28,14 +28,14 @@ export function propertyList(state, actions) {
     fill(
       found.chooser,
       sign(kind),
+      // A model may state the same text in two logics.
+      !check.item.line && !name && h("span", { class: "hint logic" }, logic),
       h(
         "span",
         { class: "title" },
         name && h("strong", null, `${name} `),
         formula !== name && h("code", null, formula.slice(0, SHOWN_CHARACTERS)),
       ),
-      // A model may state the same text in two logics.
-      !check.item.line && !name && h("span", { class: "hint logic" }, logic),
       h("span", { class: "state" }, words, note && h("span", { class: "note" }, note)),
     );
     found.chooser.setAttribute("aria-current", check === selected);
