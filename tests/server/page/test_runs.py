@@ -105,6 +105,15 @@ def test_a_new_check_ends_the_longer_run_and_frees_its_worker(workbench, page, e
     eventually(lambda: (health()["ready"], health()["busy"]) == (2, 0), seconds=60)
 
 
+def test_another_query_ends_what_a_card_has_asked_for(workbench, page):
+    workbench.open()
+    hold(page, "page/probability", lambda _: True)
+    with page.expect_request("**/page/probability") as slow:
+        workbench.check("markov")
+    with page.expect_event("requestfailed", lambda request: request == slow.value):
+        page.select_option("#examples", "ctl")
+
+
 def test_a_wait_for_a_worker_is_said(workbench, page, expect):
     workbench.open()
     held = hold(page, "page/explain", lambda _: True)

@@ -9,15 +9,16 @@ import { count } from "../words.js";
 const [DEFAULT_STEPS, MOST_STEPS] = [50, 1000];
 let made = 0;
 
-export function chanceFold(request, stochastic) {
+export function chanceFold(item, stochastic) {
   const title = [
     h("span", { class: "heading" }, "Probability"),
     h("span", { class: "hint" }, " on a random run"),
   ];
-  return fold(title, stochastic, () => chanceView(request, stochastic), { class: "chance" });
+  return fold(title, stochastic, () => chanceView(item, stochastic), { class: "chance" });
 }
 
-function chanceView(request, stochastic) {
+/** `signal` ends what has been asked for, once the card is gone. */
+function chanceView({ request, signal }, stochastic) {
   const steps = h("input", {
     type: "number",
     required: true,
@@ -42,6 +43,7 @@ function chanceView(request, stochastic) {
   const total = answered("page/probability", () => request, longRun);
   const curve = answered("page/curve", asked, withinSteps);
   const run = answered("page/run", () => ({ ...asked(), seed: seed() }), randomRun);
+  for (const { ask } of [total, curve, run]) signal.addEventListener("abort", ask.abort);
   total.ask();
   curve.ask();
   return h(

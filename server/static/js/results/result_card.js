@@ -32,7 +32,7 @@ export function resultCard(check, actions) {
     certificateControl(answer, item),
     continuation(check, 0, item.request.engine, actions),
     result.counterexample && counterexampleView(answer, item),
-    hasChance && chanceFold(item.request, stochastic),
+    hasChance && chanceFold(item, stochastic),
   );
 }
 
