@@ -38,6 +38,8 @@ def signal_literals(aig: Aig, symbols: Symbols) -> dict[str, int]:
         for position, name in table.items():
             by_symbol.add((name, literals[position]))
             by_word |= {(w.removeprefix("!"), literals[position] ^ w.startswith("!")) for w in name.split()}
+    for number, row in enumerate(aig.justice):
+        by_place |= {f"j{number}.{position}": literal for position, literal in enumerate(row.tolist())}
     return by_place | _unambiguous(by_word) | _unambiguous(by_symbol) | variables
 
 

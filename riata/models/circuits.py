@@ -89,7 +89,8 @@ class CircuitModel(SystemModel):
             terms, conditions = built.system.terms, built.terms(prop.literals)
             if not prop.is_justice:
                 conditions = [terms.join("&", [*conditions, *built.terms(self.aig.constraints.tolist())])]
-        parts = [builder.atom(TermAtom(prop.text, term)) for term in conditions] or [builder.constant(True)]
+        names = self._condition_names(prop) if prop.is_justice else [prop.text]
+        parts = [*map(builder.atom, map(TermAtom, names, conditions))] or [builder.constant(True)]
         if prop.is_justice:
             parts = [builder.add(Op.ALWAYS, builder.add(Op.EVENTUALLY, part)) for part in parts]
         formula = builder.build(builder.add(Op.NOT, builder.join(Op.AND, parts)))
@@ -114,13 +115,15 @@ class CircuitModel(SystemModel):
         return (spelt(name) for name in dict.fromkeys([*self.definitions(), *self.names]))
 
     def parts(self, prop: Property, deep: bool = False) -> Parts | None:
-        """A bad state is an atom. The conditions of a justice property have no names."""
+        """A bad state is an atom, as is each condition of a justice property."""
         formula = prop.formula
         with self._lock:
             if isinstance(prop, CircuitProperty) and not prop.is_justice:
                 names = (name for name in (prop.name, prop.text) if name)
                 name = next((n for n in names if self.signals.get(n) == prop.literals[0]), f"{prop.text}#bad")
                 formula = negated_atom(name, self._as_system().term(prop.literals[0]))
+            elif isinstance(prop, CircuitProperty):
+                formula = self.with_terms(prop).formula
             if formula is None:
                 return None
             return Parts(formula, self.kind, self.signals, terms=propositions(formula, self.system.terms))
@@ -172,6 +175,11 @@ class CircuitModel(SystemModel):
             for letter, logic, names, rows in kinds
             for number, row in enumerate(rows)
         ]
+
+    def _condition_names(self, prop: CircuitProperty) -> list[str]:
+        """As in `j0.1`, with a mark if a symbol has taken that name."""
+        places = ((f"{prop.text}.{number}", literal) for number, literal in enumerate(prop.literals))
+        return [name if self.signals[name] == literal else f"{name}#justice" for name, literal in places]
 
     def _as_system(self) -> CircuitSystem:
         with self._lock:

@@ -13,12 +13,14 @@ from riata.server.tasks.placement import Edge, place
 MAX_STATES = 40
 MAX_EDGES = 100
 """The time that `dot` takes grows steeply beyond these."""
+_CLEAR_EDGES = 50
+"""Among more, a run is hard to follow."""
 MAX_STEPS = 100_000
 MAX_EXPLORED_STATES = 1_000
 SECONDS = 1.0
 """For finding the states of a model that does not list them."""
 LINE_CHARACTERS = 32
-_NEIGHBOURS = 3
+_NEIGHBOURS, _RUN_NEIGHBOURS = 3, 2
 _CHARACTER_WIDTH, _LINE_HEIGHT = 7.9, 16
 
 
@@ -54,8 +56,7 @@ def picture(
     taken, looping = set(moves), set(() if loop is None else moves[loop:])
     if len(set(run)) > MAX_STATES or len(taken) > MAX_EDGES:
         return run_alone(lambda place: diagram.lines(run[place]), len(run), loop, actions)
-    states = _chosen_states(diagram, run)
-    labels, cut = _edges(diagram, states, taken)
+    states, labels, cut = _part(diagram, run, taken)
     if not taken <= labels.keys():
         raise InternalError("a run that was to be drawn is not a path of its picture")
     keys: dict[_Move, Edge] = {move: (move.source, move.target, number) for number, move in enumerate(labels)}
@@ -106,26 +107,39 @@ def _moves(run: Sequence[int], loop: int | None, actions: Sequence[str]) -> list
     return [_Move(*pair, actions[number] if actions else None) for number, pair in enumerate(ends)]
 
 
-def _chosen_states(diagram: Diagram, run: Sequence[int]) -> list[int]:
+def _part(
+    diagram: Diagram, run: Sequence[int], taken: set[_Move]
+) -> tuple[list[int], dict[_Move, str], set[int]]:
+    """The states to draw, with their `_edges`. Of a large or dense graph, only a run's states keep theirs."""
     if len(diagram.states) <= MAX_STATES:
-        return list(dict.fromkeys([*map(int, diagram.initial), *diagram.states]))
+        states = list(dict.fromkeys([*map(int, diagram.initial), *diagram.states]))
+        labels, cut = _edges(diagram, states, set(states), taken)
+        if not run or len(labels) <= _CLEAR_EDGES:
+            return states, labels, cut
+    states = _around(diagram, run)
+    return states, *_edges(diagram, states, set(run or states), taken)
+
+
+def _around(diagram: Diagram, run: Sequence[int]) -> list[int]:
     chosen = dict.fromkeys(run or map(int, diagram.initial[: MAX_STATES // 4]))
     frontier, room = list(chosen), MAX_STATES if run else MAX_STATES // 2
     for state in frontier:
         fresh = (target for target, _ in diagram.arrows(state) if target not in chosen)
-        for target in islice(fresh, min(_NEIGHBOURS, room - len(chosen))):
+        for target in islice(fresh, min(_RUN_NEIGHBOURS if run else _NEIGHBOURS, room - len(chosen))):
             chosen[target] = None
             frontier += [] if run else [target]
     return list(chosen)
 
 
-def _edges(diagram: Diagram, states: list[int], taken: set[_Move]) -> tuple[dict[_Move, str], set[int]]:
+def _edges(
+    diagram: Diagram, states: list[int], sources: set[int], taken: set[_Move]
+) -> tuple[dict[_Move, str], set[int]]:
     """The label of each edge to draw, and the states that have more edges than are drawn."""
     shown, cut = set(states), set()
     found: dict[_Move, dict[str, None]] = {}
     for state in states:
         for target, label in diagram.arrows(state):
-            if target in shown:
+            if target in shown and state in sources:
                 move = _Move(state, target, label)
                 found.setdefault(move if move in taken else move._replace(action=None), {})[label] = None
             else:

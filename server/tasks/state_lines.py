@@ -9,14 +9,15 @@ from typing import Any
 from riata.models.circuits import CircuitModel, CircuitProperty
 from riata.models.model import Property
 from riata.models.systems import SystemModel
+from riata.runtime.deadline import in_force
 from riata.server.tasks.pictures import LINE_CHARACTERS, clipped
 from riata.system.propositions import atom_terms
 from riata.system.terms import subterms
 from riata.system.transition_system import show
 
 _MOST_VARIABLES = 5
-_COMPARED_VALUES, _SEARCHED_NODES = 500_000, 10_000
-"""These keep the choice quick for a large model."""
+_COMPARED_VALUES = 500_000
+"""This keeps the choice quick for a large model."""
 
 
 def state_lines(
@@ -50,8 +51,9 @@ def read_by(model: SystemModel, prop: Property | None) -> list[str]:
     """The variables that a property reads. In a circuit, the nearest come first."""
     if isinstance(model, CircuitModel) and isinstance(prop, CircuitProperty):
         aig, nodes = model.aig, [literal >> 1 for literal in prop.literals]
-        seen = set(nodes)
-        for node in islice(nodes, _SEARCHED_NODES):
+        seen, deadline = set(nodes), in_force()
+        for node in nodes:
+            deadline.check()
             operands = (aig.gates[node - aig.first_gate] >> 1).tolist() if node >= aig.first_gate else ()
             nodes += [operand for operand in operands if operand not in seen]
             seen.update(operands)

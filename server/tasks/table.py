@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from riata.errors import InputError, LimitReached
-from riata.models.circuits import CircuitModel
+from riata.models.circuits import CircuitModel, CircuitProperty
 from riata.models.model import Model, Property
 from riata.models.networks.model import NetworkModel
 from riata.models.systems import SystemModel
 from riata.results import Counterexample
 from riata.runtime.deadline import in_force
+from riata.server.tasks.state_lines import read_by
 from riata.system.propositions import atom_terms
 from riata.system.rows import cell_names
 from riata.system.terms import INPUT, NEXT, STATE, subterms
@@ -31,7 +32,8 @@ def signals(model: Model, prop: Property | None, trace: Counterexample) -> dict[
             "labels": list(model.fluents) if isinstance(model, NetworkModel) else atoms,
             "mentioned": atoms,
         }
-    found = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
+    found: dict[str, Any] = {"inputs": _inputs(model, trace), "mentioned": [], "definitions": []}
+    found["fails_on_last_move"] = bool(prop and _fails_on_last_move(model, prop))
     try:
         with (deadline := in_force().within(_SECONDS)).enforced():
             found["mentioned"] = _mentioned(model, prop, trace) if prop else []
@@ -52,8 +54,18 @@ def _inputs(model: SystemModel, trace: Counterexample) -> list[str]:
     return [name for v in model.system.variables if v.is_input for name in names[v.name]]
 
 
+def _fails_on_last_move(model: SystemModel, prop: Property) -> bool:
+    """An invariant that reads a move is false where that starts, and its trace has one step more."""
+    if prop.logic != "INVAR" or prop.formula is None or model.kind != "smv":
+        return False
+    return any(model.system.terms[atom].uses & (INPUT | NEXT) for atom in atom_terms(prop.formula))
+
+
 def _mentioned(model: SystemModel, prop: Property, trace: Counterexample) -> list[str]:
     """The variables and definitions on which the truth of the formula's atoms depends within a step."""
+    if isinstance(model, CircuitModel) and isinstance(prop, CircuitProperty):
+        own = [name for name in model.definitions() if model.signals[name] in prop.literals]
+        return [*read_by(model, prop), *own]
     if prop.formula is None:
         return []
     terms, variables = model.system.terms, model.system.variables

@@ -84,6 +84,16 @@ def test_an_output_has_no_value_where_its_input_has_none():
     assert (found["both"], found["idle"]) == ([False, None], [True, False])
 
 
+def test_a_circuit_s_own_properties_name_only_the_signals_that_they_read():
+    model = {"format": "aiger", "text": "aag 4 2 1 0 1 1 0 1\n2\n4\n6 2\n6\n2\n6\n8\n8 7 4\nl0 went\n"}
+    bad, justice = (ask(explain, Selection, model=model, index=index) for index in (0, 1))
+    assert set(bad["signals"]["mentioned"]) == {"went", "b0"}
+    assert set(justice["signals"]["mentioned"]) == {"went", "i1", "b0"}
+    rows, steps = justice["timeline"]["rows"], [step["values"] for step in justice["trace"]["steps"]]
+    assert rows[-1]["truth"] == "".join("FT"[step["i1"] and not step["went"]] for step in steps)
+    assert ask(explain, Selection, model=model, formula=rows[0]["text"])["result"]["verdict"] == "violated"
+
+
 @pytest.mark.parametrize("limit", ["_SECONDS", "MAX_DEFINED_VALUES"])
 def test_too_many_definitions_cost_only_themselves(limit, monkeypatch):
     monkeypatch.setattr(table, limit, 0)

@@ -31,8 +31,8 @@ def test_each_arrow_points_at_its_target():
 def test_a_large_model_shows_the_lasso_and_its_neighbours():
     picture = pictures.picture(ring(10_000, [5_000]), [0, 1, 5001], 1)
     assert {node["id"]: node["cut"] for node in picture["nodes"]} == {
-        **dict.fromkeys([0, 1, 5000, 5001], False),
-        **dict.fromkeys([2, 5002], True),
+        **dict.fromkeys([0, 1, 5001], False),
+        **dict.fromkeys([2, 5000, 5002], True),
     }
 
 
@@ -42,9 +42,10 @@ def test_a_long_lasso_is_drawn_alone_and_whole():
     assert taken(picture) == {(state, state + 1) for state in range(999)} | {(999, 500)}
 
 
-def test_a_dense_model_keeps_the_edges_of_its_lasso():
+def test_a_dense_model_shows_only_the_edges_that_leave_its_lasso():
     picture = pictures.picture(ring(14, range(2, 15)), [0, 13, 12], 1)
-    assert len(picture["edges"]) == pictures.MAX_EDGES
+    assert {edge["source"] for edge in picture["edges"]} == {0, 12, 13}
+    assert len(pictures.picture(ring(14, range(2, 15)))["edges"]) == pictures.MAX_EDGES
     assert taken(picture) == {(0, 13), (13, 12), (12, 13)}
 
 

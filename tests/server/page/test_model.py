@@ -23,7 +23,7 @@ def test_the_failing_state_of_a_large_model_is_in_view_and_the_picture_moves(wor
     picture = page.locator(".result .picture")
     canvas, layer = picture.locator(".canvas"), picture.locator("svg > g")
     expect(picture.locator(".node.current")).to_contain_text("x = 150")
-    expect(canvas).to_have_css("height", "420px")
+    expect(canvas).to_have_css("height", "360px")
     assert is_in_view(picture)
 
     def view():
@@ -86,7 +86,8 @@ def test_an_smv_model_is_simulated(workbench, page, expect):
     panel = page.locator("#preview-body")
     expect(panel.locator(".node")).to_have_count(4)
     assert not any("page/simulate" in url for url in asked)
-    panel.get_by_text("Simulate").click()
+    page.get_by_role("button", name="Simulate").click()
+    expect(panel.get_by_role("button", name="x = 0")).to_be_in_viewport()
     current, constraint = panel.locator(".node.current"), panel.get_by_label("Constraint")
     panel.get_by_role("button", name="x = 0").click()
     panel.get_by_role("button", name="up = TRUE → x = 1").press("Enter")
@@ -98,7 +99,7 @@ def test_an_smv_model_is_simulated(workbench, page, expect):
     constraint.fill("up")
     panel.get_by_role("button", name="10 random steps").click()
     expect(panel.locator(".simulator")).to_contain_text("Step 3. This state has no successor")
-    expect(panel.locator("tr", has_text="twice").locator("td[data-step]")).to_have_text(["0", "2", "4", "6"])
+    expect(panel.locator("tr", has_text="twice").locator("td")).to_have_text(["0", "2", "4", "6"])
     assert workbench.download(panel.get_by_role("button", name="CSV")).split()[-1] == b"3,,3,6,0"
     panel.get_by_label("Filter by name").fill("up")
     panel.get_by_role("button", name="Undo").click()
@@ -107,3 +108,9 @@ def test_an_smv_model_is_simulated(workbench, page, expect):
     panel.get_by_role("button", name="Start again").click()
     expect(panel.locator(".simulator")).to_contain_text("Choose an initial state")
     expect(current).to_have_count(0)
+
+    page.route("**/page/simulate", lambda route: None)
+    with page.expect_request("**/page/simulate") as unanswered:
+        panel.get_by_role("button", name="x = 0").click()
+    with page.expect_event("requestfailed", lambda request: request == unanswered.value):
+        workbench.type("model", COUNTER)

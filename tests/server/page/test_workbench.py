@@ -116,7 +116,7 @@ def test_the_other_kinds_of_model(workbench, page, expect):
 
     workbench.check("smv-mutex")
     page.locator(".causes button").last.click()
-    assert "trying" in page.locator(".grid tr", has_text="a.state").locator(".current").inner_text()
+    assert "trying" in page.locator(".steps tr", has_text="a.state").locator(".current").inner_text()
 
 
 def test_a_computed_delay_is_no_proof_and_psl_has_a_timeline(workbench, page, expect):

@@ -11,7 +11,7 @@ export function placedLayout({ size, nodes, edges }) {
   return { size, node: (id) => byId.get(id), within: () => ({ key: "", nodes, edges }) };
 }
 
-/** A run in rows that turn at their ends. Its loop returns along the left margin. */
+/** A run in rows that turn at their ends. Its loop returns below the last row, or along the left margin. */
 export function runLayout({ nodes, edges, loop, box, label_width: labelWidth }, width) {
   const gap = Math.max(40, labelWidth + 24);
   const pitch = [box[0] + gap, box[1] + ROW_GAP];
@@ -33,7 +33,18 @@ export function runLayout({ nodes, edges, loop, box, label_width: labelWidth }, 
     const [[x, y], [toX, toY]] = [centre(edge.source), centre(edge.target)];
     const [exit, entry] = [y + box[1] / 2, toY - box[1] / 2];
     const inwards = columns > 1 && x > left + box[0] ? -1 : 1;
-    if (edge.target <= edge.source) {
+    if (edge.target <= edge.source && toY === y) {
+      const inset = (Math.sign(x - toX) || 1) * Math.min(16, box[0] / 4);
+      const [fromX, intoX, below] = [x + inset, toX - inset, exit + LANE];
+      const line = [
+        [fromX, exit],
+        [fromX, below],
+        [intoX, below],
+        [intoX, exit + ARROW],
+      ];
+      return { line, tip: [intoX, exit], at: [(x + toX) / 2, below + 12] };
+    }
+    if (edge.target < edge.source) {
       const [below, above, intoX] = [exit + LANE - 6, entry - LANE, toX - box[0] / 4];
       const line = [
         [x, exit],

@@ -3,6 +3,7 @@ import { button, fill, h, save } from "../dom.js";
 import { faultView } from "../faults.js";
 import { post } from "../service.js";
 import { Cursor } from "../trace/cursor.js";
+import { runDownloads } from "../trace/evidence.js";
 import { tableView } from "../trace/table.js";
 import { sentence } from "../words.js";
 import { keepingFocus, retryView } from "./retry.js";
@@ -15,11 +16,12 @@ const OBSTACLES = {
 const CONSTRAINT_HINT =
   "About the next state and the inputs that lead to it. With next(…) it is read as TRANS is.";
 
-/** `mark(name, nameBefore)` shows a state in the model's picture. */
-export function simulatorView(request, mark) {
+/** `mark(name, nameBefore)` shows a state in the model's picture. `signal` ends its requests. */
+export function simulatorView(request, mark, signal) {
   const field = h("input", { type: "text", spellcheck: "false", autocapitalize: "off", autocomplete: "off" });
   const [trouble, choices, steps] = [0, 1, 2].map(() => h("div"));
   const status = h("p", { role: "status" }, h("span", { class: "hint" }, "Finding the initial states…"));
+  const filter = {};
   let shown = { run: [], obstacle: null };
   let pending = Promise.resolve();
 
@@ -30,15 +32,14 @@ export function simulatorView(request, mark) {
       if (!run) return;
       const seed = Math.floor(Math.random() * 2 ** 32);
       section.setAttribute("aria-busy", true);
-      const answer = await post("page/simulate", {
-        ...request,
-        run,
-        random,
-        seed,
-        constraint: field.value.trim(),
-      });
+      const body = { ...request, run, random, seed, constraint: field.value.trim() };
+      const answer = await post("page/simulate", body, signal).catch(() => null);
+      if (!answer) return;
       section.setAttribute("aria-busy", false);
-      const enabled = () => choices.querySelector("button") ?? section.querySelector(".moves button:enabled");
+      const enabled = () =>
+        trouble.querySelector("button") ??
+        choices.querySelector("button") ??
+        section.querySelector(".moves button:enabled");
       keepingFocus(
         section,
         () => (answer.error ? fail(answer, () => go(change, random)) : show(answer)),
@@ -57,7 +58,7 @@ export function simulatorView(request, mark) {
     field.setAttribute("aria-invalid", false);
     fill(trouble);
     for (const control of forward) control.disabled = Boolean(obstacle);
-    for (const control of [...backward, ...downloads]) control.disabled = !run.length;
+    for (const control of backward) control.disabled = !run.length;
     const place = run.length ? `Step ${run.length - 1}. ` : "";
     const prompt = run.length ? "Choose a successor:" : "Choose an initial state:";
     fill(status, h("strong", null, place), obstacle ? h("strong", null, OBSTACLES[obstacle]) : prompt);
@@ -66,18 +67,12 @@ export function simulatorView(request, mark) {
     const cursor = new Cursor(trace);
     cursor.moveTo(run.length - 1);
     cursor.watch(() => mark(names[cursor.position], names[cursor.from]));
+    const keep = (extension, file) => save(`riata-simulation.${extension}`, file.text);
     fill(
       steps,
-      withFiltersOf(steps, tableView(trace, cursor, signals)),
-      h("div", { class: "row" }, h("span", { class: "hint" }, "Download as"), downloads),
+      tableView(trace, cursor, signals, filter),
+      runDownloads("page/simulated", { ...request, run }, ["vcd", "csv"], keep, signal),
     );
-    requestAnimationFrame(() => cursor.moveTo(cursor.position)); // Once laid out, the step can be scrolled to.
-  }
-  async function download(extension) {
-    const file = await post("page/simulated", { ...request, run: shown.run, extension });
-    if (file.error) return fail(file, () => download(extension));
-    fill(trouble);
-    save(`riata-simulation.${extension}`, file.text);
   }
   const same = (run) => run;
   const forward = [button("Random step", () => go(same, 1)), button("10 random steps", () => go(same, 10))];
@@ -85,9 +80,6 @@ export function simulatorView(request, mark) {
     button("Undo", () => go((run) => run.slice(0, -1)), { disabled: true }),
     button("Start again", () => go(() => []), { disabled: true }),
   ];
-  const downloads = ["vcd", "csv"].map((extension) =>
-    button(extension.toUpperCase(), () => download(extension)),
-  );
   const onsubmit = (event) => (event.preventDefault(), go(same));
   const section = h(
     "div",
@@ -113,14 +105,4 @@ function choiceList({ note, listed, more_states: moreStates, more_inputs: moreIn
     h("div", { class: "choices" }, listed.map(choice)),
     others && h("p", { class: "hint" }, `${others} A constraint narrows them down.`),
   ];
-}
-
-/** Each step makes a new table, which takes over what was typed and ticked in the earlier one. */
-function withFiltersOf(earlier, table) {
-  const inputs = table.querySelectorAll("input");
-  earlier.querySelectorAll("input").forEach(({ value, checked }, index) => {
-    if (inputs[index]) Object.assign(inputs[index], { value, checked });
-  });
-  inputs[0]?.dispatchEvent(new Event("input", { bubbles: true }));
-  return table;
 }

@@ -3,6 +3,8 @@ import { button, h, svg } from "../dom.js";
 
 const MARGIN = 20;
 const TALLEST = 420;
+/** Of the window's height, so that the stepper and the step's facts fit beside the picture. */
+const LARGEST_SHARE = 0.5;
 const READABLE = 0.75;
 const NATURAL = 1.1;
 const LARGEST = 3;
@@ -80,9 +82,9 @@ export function viewport(label, arrange, draw) {
     const width = canvas.clientWidth;
     if (!width || width === room[0]) return;
     drawing = arrange(width - 2 * MARGIN);
-    room = [width, TALLEST];
+    room = [width, clamp(innerHeight * LARGEST_SHARE, TALLEST / 2, TALLEST)];
     scale = Math.max(fitting(), READABLE, drawing.smallest ? 1 : 0);
-    room[1] = Math.ceil(clamp(padded(1) * scale, 110, TALLEST));
+    room[1] = Math.ceil(clamp(padded(1) * scale, 110, room[1]));
     // A change of size inside its own observer would be reported as a loop.
     requestAnimationFrame(() => (canvas.style.height = `${room[1]}px`));
     reveal();
@@ -97,7 +99,6 @@ export function viewport(label, arrange, draw) {
     else if (event.key in ARROWS) move(ARROWS[event.key].map((sign) => sign * KEY_PIXELS));
     else return;
     event.preventDefault();
-    event.stopPropagation();
   }
   watchGestures(canvas, move);
 

@@ -10,19 +10,19 @@ const ENDINGS = {
 };
 
 /** `mark` is that of the process's picture. A request that fails leaves the last place and its controls. */
-export function walkerView(request, mark) {
+export function walkerView(request, mark, signal) {
   const body = h("div", { "aria-live": "polite" });
   const trouble = h("div");
   const states = [];
-  const go = latestOnly(async (signal, choices) => {
-    const place = await post("page/walk", { ...request, choices }, signal);
+  const go = latestOnly(async (latest, choices) => {
+    const place = await post("page/walk", { ...request, choices }, latest);
     keepingFocus(
       section,
       () => {
         fill(trouble, place.error && retryView(place, () => go(choices)));
         if (!place.error) show(place, choices);
       },
-      () => trouble.querySelector("button") ?? body.querySelector("button"),
+      () => trouble.querySelector("button") ?? body.querySelector("button:enabled"),
     );
   });
 
@@ -47,22 +47,16 @@ export function walkerView(request, mark) {
           "Fluents true now: ",
           place.fluents.length ? h("code", null, place.fluents.join(", ")) : "none",
         ),
-      choices.length > 0 &&
-        h(
-          "div",
-          { class: "row" },
-          button("Undo", () => go(choices.slice(0, -1))),
-          button("Start again", () => go([])),
-        ),
+      h(
+        "div",
+        { class: "row moves" },
+        button("Undo", () => go(choices.slice(0, -1)), { disabled: !choices.length }),
+        button("Start again", () => go([]), { disabled: !choices.length }),
+      ),
     );
   }
-  const title = h(
-    "h3",
-    { class: "heading" },
-    "Step through it ",
-    h("span", { class: "hint" }, "choose an enabled action"),
-  );
-  const section = h("section", { class: "walker" }, title, body, trouble);
+  const section = h("div", { class: "walker" }, body, trouble);
+  signal.addEventListener("abort", go.abort);
   go([]);
   return section;
 }

@@ -1,6 +1,6 @@
 // The model as a Markov chain: the formula's probability, its chance of failing by each step, and a random run.
 import { button, fill, fold, h } from "../dom.js";
-import { faultView } from "../faults.js";
+import { retryView } from "../model/retry.js";
 import { plot } from "./plot.js";
 import { latestOnly, post } from "../service.js";
 import { traceView } from "../trace/trace.js";
@@ -72,7 +72,7 @@ function answered(path, body, view) {
     fill(element, h("p", { class: "waiting" }, "Computing"));
     const answer = await post(path, sent, signal);
     const retry = () => (element.focus(), ask());
-    fill(element, answer.error ? [faultView(answer), button("Try again", retry)] : view(answer, sent));
+    fill(element, answer.error ? retryView(answer, retry) : view(answer, sent));
   });
   return { element, ask };
 }

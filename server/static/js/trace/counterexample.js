@@ -8,11 +8,8 @@ import { traceView } from "./trace.js";
 export function counterexampleView(answer, item) {
   const { trace = answer.result.counterexample, picture, timeline, signals } = answer;
   if (!trace.steps.length) return h("p", null, "It happens at the very start, before any action.");
-  function run() {
-    const { element, cursor } = traceView(trace, picture, timeline, signals);
-    cursor.moveTo(timeline?.causes?.at(-1)?.steps[0] ?? trace.loop ?? trace.steps.length - 1);
-    return element;
-  }
+  const failing = trace.loop ?? trace.steps.length - (signals?.fails_on_last_move ? 2 : 1);
+  const run = () => traceView(trace, picture, timeline, signals, failing).element;
   const content = () =>
     h(
       "div",

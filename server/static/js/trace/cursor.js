@@ -1,6 +1,4 @@
-// A position in a run, which the picture, the stepper and the timeline share.
-
-const PAGE_STEPS = 40;
+// A position in a run, which all views of it share.
 
 export class Cursor {
   position = 0;
@@ -16,12 +14,6 @@ export class Cursor {
   /** The position after this one: round the loop, or null at the end of a finite run. */
   get following() {
     return this.position + 1 < this.length ? this.position + 1 : this.loop;
-  }
-
-  /** The stretch of positions that is shown at once. */
-  get page() {
-    const first = this.position - (this.position % PAGE_STEPS);
-    return Array.from({ length: Math.min(PAGE_STEPS, this.length - first) }, (_, offset) => first + offset);
   }
 
   inLoop(position) {
@@ -46,5 +38,19 @@ export class Cursor {
 
   back() {
     this.moveTo(this.position - 1);
+  }
+
+  /** Moves as a key says, unless it is meant for a field or has been dealt with. */
+  obey(event) {
+    const move = {
+      ArrowLeft: () => this.back(),
+      ArrowRight: () => this.forward(),
+      Home: () => this.moveTo(0),
+      End: () => this.moveTo(this.length - 1),
+    }[event.key];
+    const isModified = event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+    if (!move || isModified || event.defaultPrevented || event.target.matches("input")) return;
+    event.preventDefault();
+    move();
   }
 }

@@ -15,22 +15,23 @@ const TRACE_FILES = {
 export function traceDownloads({ result, evidence }, item) {
   if (!evidence) return null;
   if (evidence.note) return h("p", { class: "hint" }, sentence(`no download: ${evidence.note}`));
+  const body = { ...item.request, run: evidence.run };
+  const keep = (extension, file) => saveFile(result, `trace.${extension}`, file.base64);
+  return runDownloads("page/trace", body, evidence.extensions, keep, item.signal);
+}
+
+/** A button for each extension, which asks `path` for that file and hands it to `keep(extension, answer)`. */
+export function runDownloads(path, body, extensions, keep, signal) {
   const { status, ask } = asking();
   async function download(extension) {
-    const request = { ...item.request, run: evidence.run, extension };
-    const file = await ask("page/trace", request, "Writing the file");
-    if (file) saveFile(result, `trace.${extension}`, file.base64);
+    const file = await ask(path, { ...body, extension }, "Writing the file", signal);
+    if (file) keep(extension, file);
   }
-  const buttons = evidence.extensions.map((extension) => {
+  const buttons = extensions.map((extension) => {
     const [label, title] = TRACE_FILES[extension];
     return button(label, () => download(extension), { title });
   });
-  return controls(
-    "Download the counterexample",
-    h("span", { class: "hint" }, "Download as"),
-    buttons,
-    status,
-  );
+  return controls("Download the run", h("span", { class: "hint" }, "Download as"), buttons, status);
 }
 
 /** Null unless the property is proved, and of a kind that has certificates. */

@@ -1,84 +1,45 @@
-// The controls that move through a run, and its states or actions in order.
-import { button, classes, fill, h, reveal } from "../dom.js";
-import { count } from "../words.js";
-import { factsView } from "./facts.js";
-import { stepName } from "./rows.js";
+// The controls that move through a run. They stay in view above its picture and tables.
+import { button, h } from "../dom.js";
 
 const PLAY_MILLISECONDS = 650;
-const STRIP_STEPS = 1000;
-/** A run with more has a slider, and its strip has lines of its own. */
-const FEW_STEPS = 8;
 
-/** Returns the element, and `play()`. `signals` is that of `tableView`. */
-export function stepperView(trace, cursor, signals) {
+/** Returns the element, and `play()`. */
+export function stepperView(cursor) {
   const player = button("Play", () => (timer ? pause() : play()), { class: "player" });
-  let timer = null;
+  let [timer, played] = [null, null];
 
   function pause() {
     timer = clearInterval(timer);
     player.textContent = "Play";
   }
   function play() {
+    pause();
     if (cursor.following === null) cursor.moveTo(0);
     player.textContent = "Pause";
     timer = setInterval(() => {
+      if (!player.checkVisibility()) return pause();
+      played = cursor.following;
       cursor.forward();
-      if (cursor.following === null || !player.offsetParent) pause();
     }, PLAY_MILLISECONDS);
   }
-  const [isNamed, isLong] = [stepName(trace.steps[0]) !== "", cursor.length > FEW_STEPS];
-  const controls = h(
+  const last = cursor.length - 1;
+  const oninput = () => cursor.moveTo(slider.valueAsNumber);
+  const slider = h("input", { type: "range", max: last, "aria-label": "Step", oninput });
+  const place = h("span", { class: "place" });
+  place.style.minWidth = `${`Step ${last}`.length}ch`;
+  cursor.watch(() => {
+    [slider.value, place.textContent] = [cursor.position, `Step ${cursor.position}`];
+    // Whoever moves to a step wants to look at it.
+    if (cursor.position !== played || cursor.following === null) pause();
+  });
+  const element = h(
     "div",
-    { class: "row" },
+    { class: "stepper", role: "group", "aria-label": "Move through the run" },
     button("←", () => cursor.back(), { "aria-label": "Previous step" }),
     button("→", () => cursor.forward(), { "aria-label": "Next step" }),
     player,
-    (isLong || !isNamed) && cursor.length > 1 && slider(cursor),
-    isNamed && strip(trace, cursor, isLong),
+    slider,
+    place,
   );
-  return { element: h("div", { class: "stepper" }, controls, factsView(trace, cursor, signals)), play };
-}
-
-function slider(cursor) {
-  const oninput = () => cursor.moveTo(Number(input.value));
-  const input = h("input", { type: "range", max: cursor.length - 1, "aria-label": "Step", oninput });
-  cursor.watch(() => (input.value = cursor.position));
-  return h("span", { class: "slider hint" }, "0", input, String(cursor.length - 1));
-}
-
-/** The names wrap as text does, so that a long run can be read through. */
-function strip({ steps, loop }, cursor, isLong) {
-  const element = h("div", { class: classes({ strip: true, long: isLong }) });
-  let [first, chips] = [null, []];
-  const chip = (position) =>
-    button([h("small", null, `${position}:`), stepName(steps[position])], () => cursor.moveTo(position), {
-      class: classes({ chip: true, looping: cursor.inLoop(position) }),
-      tabindex: -1,
-    });
-  const more = (number, words, position) =>
-    button(count(number, `${words} step`), () => cursor.moveTo(position), {
-      class: "link hint",
-      tabindex: -1,
-    });
-
-  cursor.watch(() => {
-    const { position } = cursor;
-    if (first !== position - (position % STRIP_STEPS)) {
-      first = position - (position % STRIP_STEPS);
-      const end = Math.min(first + STRIP_STEPS, steps.length);
-      chips = Array.from({ length: end - first }, (_, offset) => chip(first + offset));
-      fill(
-        element,
-        first > 0 && more(first, "earlier", first - 1),
-        chips,
-        end < steps.length
-          ? more(steps.length - end, "later", end)
-          : loop !== null && h("span", { class: "hint" }, `↩ back to ${loop}`),
-      );
-    }
-    element.querySelector("[aria-current]")?.removeAttribute("aria-current");
-    chips[position - first].setAttribute("aria-current", "true");
-    reveal(element, chips[position - first]);
-  });
-  return element;
+  return { element, play };
 }

@@ -1,8 +1,8 @@
 // All steps of a run side by side, with a filter for the rows.
-import { classes, fill, h } from "../dom.js";
+import { fill, h } from "../dom.js";
 import { count, sentence, valueText } from "../words.js";
 import { gridView } from "./grid.js";
-import { differs, nameFilter, rowsOf, stepName } from "./rows.js";
+import { differs, nameFilter, rowsOf } from "./rows.js";
 
 const KINDS = {
   input: "Inputs",
@@ -11,56 +11,55 @@ const KINDS = {
   label: "Labels",
   fluent: "Fluents",
 };
-// The pixels of the cells' type in trace.css. A longer value wraps, so that it is always there whole.
-const [CHARACTER, LINE, PADDING] = [7.4, 16, 8];
-const LONGEST_LINE = 22;
+/** More would push the state out of sight, and so stand below it. */
+const FEW_INPUTS = 8;
 const INPUTS_HINT = "An input stands between the step that reads it and the step that it causes.";
 
-/** `signals` is that of `rowsOf`, perhaps with the names `mentioned` in the property, and a `note`. */
-export function tableView(trace, cursor, signals = {}) {
-  const { steps } = trace;
-  const rows = rowsOf(steps, signals).map((row) => measured(row, steps.length));
+/**
+ * `signals` is that of `rowsOf`, perhaps with the names `mentioned` in the property, and a `note`.
+ * The filter's settings are kept in `chosen`, which a later table can take over.
+ */
+export function tableView(trace, cursor, signals = {}, chosen = {}) {
+  const rows = rowsOf(trace.steps, signals).map((row) => measured(row, trace.steps.length));
   const mentioned = new Set(signals.mentioned);
-  const grid = gridView("All steps");
-  const search = h("input", {
-    type: "search",
-    "aria-label": "Filter by name",
-    placeholder: "Filter: req *.state",
-  });
-  const [changing, relevant] = [0, 1].map(() => h("input", { type: "checkbox" }));
+  const grid = gridView("All steps", trace, cursor);
   const status = h("span", { class: "hint", role: "status" });
 
-  function filter() {
-    const matches = nameFilter(search.value);
+  function filter(change) {
+    const { words = "", changing, relevant } = Object.assign(chosen, change);
+    const matches = nameFilter(words);
     const kept = rows.filter(
-      ({ name, changes }) =>
-        matches(name) && (changes || !changing.checked) && (mentioned.has(name) || !relevant.checked),
+      ({ name, changes }) => matches(name) && (changes || !changing) && (mentioned.has(name) || !relevant),
     );
     fill(
       status,
       kept.length < rows.length && `${kept.length.toLocaleString("en")} of ${count(rows.length, "row")}`,
     );
-    grid.show(sheetOf(kept, trace, cursor));
+    const leadsOn = ({ kind, at }) => kind === "input" && at(trace.steps.length - 1) !== undefined;
+    grid.show(grouped(kept, trace, cursor), 0, trace.loop !== null || kept.some(leadsOn));
   }
   filter();
-  cursor.watch(() => grid.reveal(cursor.position));
-  grid.element.addEventListener("click", ({ target }) => {
-    const column = Number(target.closest("[data-step]")?.dataset.step);
-    if (!getSelection().isCollapsed || Number.isNaN(column)) return;
-    if (column < steps.length) cursor.moveTo(column);
-    else cursor.moveTo(trace.loop ?? column - 1, trace.loop === null ? undefined : column - 1);
+  const search = h("input", {
+    type: "search",
+    "aria-label": "Filter by name",
+    placeholder: "Filter: req *.state",
+    value: chosen.words,
+    oninput: () => filter({ words: search.value }),
   });
+  function tick(key, words) {
+    const oninput = ({ target }) => filter({ [key]: target.checked });
+    return h("label", null, h("input", { type: "checkbox", checked: chosen[key], oninput }), words);
+  }
   return h(
     "div",
     { class: "steps" },
     rows.length > 1 &&
       h(
         "div",
-        { class: "row filters", oninput: filter },
+        { class: "row filters" },
         search,
-        h("label", null, changing, "Only those that change"),
-        rows.some(({ name }) => mentioned.has(name)) &&
-          h("label", null, relevant, "Only those in the property"),
+        tick("changing", "Only those that change"),
+        rows.some(({ name }) => mentioned.has(name)) && tick("relevant", "Only those in the property"),
         status,
       ),
     grid.element,
@@ -80,86 +79,35 @@ function measured(row, length) {
   return { ...row, longest, changes: values > 1 };
 }
 
-/** One more column than steps shows where the last move leads, if there is one. */
-function sheetOf(rows, { steps, loop }, cursor) {
-  const last = steps.length - 1;
-  const most = (lengths) => lengths.reduce((a, b) => Math.max(a, b), 0);
-  const hasInputs = rows.some(({ kind }) => kind === "input");
-  const goesOn = loop !== null || rows.some(({ kind, at }) => kind === "input" && at(last) !== undefined);
-  const longestName = most(steps.map((step) => stepName(step).length));
-  const numbers = hasInputs ? `${last}→${last}` : `↩ ${last}`;
-  const characters = Math.min(
-    LONGEST_LINE,
-    most([numbers.length, longestName, ...rows.map((row) => row.longest)]),
-  );
-  const heightOf = (length) => Math.ceil(length / characters) * LINE + PADDING;
-  const stepIn = (column) => (column > last ? loop : column);
-  const looks = (column, more) => ({
-    "data-step": column,
-    class: classes({ current: column === cursor.position, again: column > last, ...more }),
-  });
-  const rowHead = (name) => () => h("th", { scope: "row", title: name }, name);
+/** The grid's rows, under a heading for each kind. */
+function grouped(rows, { steps, loop }, cursor) {
+  const stepIn = (column) => (column < steps.length ? column : loop);
 
-  function stepHead(column) {
-    const step = stepIn(column);
-    const attributes = {
-      scope: "col",
-      ...looks(column, { looping: step !== null && cursor.inLoop(column) }),
-    };
-    if (step === null) return h("th", attributes);
-    const number = h("small", null, column > last ? `↩ ${step}` : step);
-    return h(
-      "th",
-      { ...attributes, "aria-current": column === cursor.position && "step" },
-      number,
-      stepName(steps[step]),
-    );
-  }
   /** It is in the column of the step that the move leads to, and drawn half a column earlier. */
-  function moveCell(column, text, changed) {
-    const taken = column - 1 === cursor.from;
-    return h("td", looks(column, { move: true, taken, changed }), column > 0 && h("span", null, text()));
-  }
+  const move = (column, text, changed) => ({
+    text: column > 0 && text(),
+    looks: { move: true, taken: column - 1 === cursor.from, changed },
+  });
   function cell(row, column) {
     const text = (position) => (row.at(position) === undefined ? "–" : valueText(row.at(position)));
     if (row.kind === "input")
-      return moveCell(column, () => text(column - 1), column > 1 && differs(row, column - 2, column - 1));
+      return move(column, () => text(column - 1), column > 1 && differs(row, column - 2, column - 1));
     const step = stepIn(column);
-    if (step === null) return h("td");
+    if (step === null) return {};
     const changed = column > 0 && differs(row, column - 1, step);
-    return h("td", looks(column, { changed, true: row.at(step) === true }), h("span", null, text(step)));
+    return { text: text(step), looks: { changed, true: row.at(step) === true } };
   }
-  function group([kind, title]) {
-    const members = rows.filter((row) => row.kind === kind);
-    const heading = {
-      class: "group",
-      height: LINE + PADDING,
-      name: rowHead(title),
-      cell: (column) =>
-        kind === "input"
-          ? moveCell(column, () => `${column - 1}→${stepIn(column) ?? ""}`)
-          : h("td", looks(column)),
+  function group(kind) {
+    const lines = rows
+      .filter((row) => row.kind === kind)
+      .map((row) => ({ ...row, class: kind, cell: (column) => cell(row, column) }));
+    const moves = kind === "input" && {
+      longest: `${steps.length}→${steps.length}`.length,
+      cell: (column) => move(column, () => `${column - 1}→${stepIn(column) ?? ""}`),
     };
-    const lines = members.map((row) => ({
-      class: kind,
-      height: heightOf(row.longest),
-      name: rowHead(row.name),
-      cell: (column) => cell(row, column),
-    }));
-    return members.length ? [heading, ...lines] : [];
+    const heading = { name: KINDS[kind], class: "group", longest: 1, cell: () => ({}), ...moves };
+    return lines.length ? [heading, ...lines] : [];
   }
-  const corner = () =>
-    h(
-      "td",
-      null,
-      h("small", null, "step"),
-      ["state", "action"].find((key) => key in steps[0]),
-    );
-  return {
-    columns: steps.length + goesOn,
-    width: Math.ceil(characters * CHARACTER) + 2 * PADDING,
-    names: Math.ceil(most([11, ...rows.map(({ name }) => name.length)]) * CHARACTER) + 2 * PADDING,
-    head: { height: LINE + heightOf(longestName) + 2, name: corner, cell: stepHead },
-    rows: Object.entries(KINDS).flatMap(group),
-  };
+  const [inputs, ...others] = Object.keys(KINDS).map(group);
+  return (inputs.length > FEW_INPUTS + 1 ? [...others, inputs] : [inputs, ...others]).flat();
 }
