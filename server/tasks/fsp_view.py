@@ -15,7 +15,7 @@ from riata.models.model import Property
 from riata.models.networks.properties import Assertion
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline, in_force
+from riata.runtime.deadline import Deadline
 from riata.server.queries import Walk
 from riata.server.settings import Settings
 from riata.server.tasks import pictures
@@ -79,9 +79,8 @@ def walk(query: Walk, options: Options, settings: Settings) -> dict[str, Any]:
 
 
 def _graph(model: FspModel, options: Options) -> stepping.ProcessGraph:
-    graph = stepping.process_graph(
-        model, options, in_force().within(pictures.SECONDS), pictures.MAX_EXPLORED_STATES
-    )
+    with pictures.exploring() as deadline:
+        graph = stepping.process_graph(model, options, deadline, pictures.MAX_EXPLORED_STATES)
     if graph is None:
         raise LimitReached(f"{model.target} has more than {pictures.MAX_EXPLORED_STATES:,} states")
     return graph

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from riata.errors import InternalError, LimitReached
+from riata.runtime.deadline import Deadline, in_force
 from riata.server.tasks.placement import Edge, place
 
 MAX_STATES = 40
@@ -17,8 +19,7 @@ _CLEAR_EDGES = 50
 """Among more, a run is hard to follow."""
 MAX_STEPS = 100_000
 MAX_EXPLORED_STATES = 1_000
-SECONDS = 1.0
-"""For finding the states of a model that does not list them."""
+_SECONDS = 1.0
 LINE_CHARACTERS = 32
 _NEIGHBOURS, _RUN_NEIGHBOURS = 3, 2
 _CHARACTER_WIDTH, _LINE_HEIGHT = 7.9, 16
@@ -90,6 +91,18 @@ def run_alone(
     box = [max(sides) for sides in zip(*(_size(node["lines"]) for node in nodes), strict=True)]
     sizes = {"box": box, "label_width": max(map(_width, set(actions)), default=0)}
     return sizes | {"nodes": nodes, "edges": edges, "states": None, "run": run, "loop": loop}
+
+
+@contextmanager
+def exploring() -> Iterator[Deadline]:
+    """The time to find a model's states. The user did not set it, so the message does not name it."""
+    deadline = in_force().within(_SECONDS)
+    try:
+        yield deadline
+    except LimitReached:
+        if deadline.expired:
+            raise LimitReached("the model's states take too long to find") from None
+        raise
 
 
 def require_drawable(steps: int) -> None:

@@ -17,7 +17,6 @@ from riata.models.model import Property
 from riata.models.systems import SystemModel
 from riata.options import Options
 from riata.results import Counterexample
-from riata.runtime.deadline import in_force
 from riata.server.tasks import pictures
 from riata.server.tasks.state_lines import read_by, state_lines
 from riata.system.transition_system import show_count
@@ -63,12 +62,12 @@ def _states_of(model: SystemModel, options: Options) -> Kripke:
         raise LimitReached(
             f"only circuits of up to {_DRAWN_LATCHES} latches and {_DRAWN_GATES:,} gates are drawn"
         )
-    deadline = in_force().within(pictures.SECONDS)
-    if (states := model.info(options, deadline).states) is None:
-        raise LimitReached("the model's states could not be counted in time")
-    if states > pictures.MAX_EXPLORED_STATES:
-        raise LimitReached(f"the model has {show_count(states)} reachable states")
-    return model.to_kripke(options, deadline)
+    with pictures.exploring() as deadline:
+        if (states := model.info(options, deadline).states) is None:
+            raise LimitReached("the model's states could not be counted in time")
+        if states > pictures.MAX_EXPLORED_STATES:
+            raise LimitReached(f"the model has {show_count(states)} reachable states")
+        return model.to_kripke(options, deadline)
 
 
 def _run_alone(model: SystemModel, trace: Counterexample, first: list[str]) -> dict[str, Any]:

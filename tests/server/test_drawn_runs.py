@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from riata.server.queries import Selection
+from riata.server.queries import Problem, Selection
 from riata.server.tasks import pictures
-from riata.server.tasks.explaining import explain
+from riata.server.tasks.explaining import draw, explain
 from tests.server.test_views import ask, text
 
 ENDINGS = ("STOP", "END", "ERROR")
@@ -179,3 +179,9 @@ def test_a_design_with_an_array_has_its_run_drawn():
     )
     lines = drawn(ask(explain, Selection, text("btor2", design)))[0]
     assert lines == [["step 0", "m[1] = 0"], ["step 1", "m[1] = 1"]]
+
+
+def test_a_missing_picture_names_no_limit_that_the_user_did_not_set(monkeypatch):
+    monkeypatch.setattr(pictures, "_SECONDS", 0)
+    for model in (text("smv", "MODULE main VAR late : 0..5;"), text("fsp", "P = (late -> P).")):
+        assert ask(draw, Problem, model) == {"note": "the model's states take too long to find"}
