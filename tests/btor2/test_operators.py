@@ -124,7 +124,7 @@ def test_operators_on_vectors(width):
         a, b = (z3.BitVecVal(value, width) for value in pair)
         expected = [number(meaning(a, b)) for _, _, meaning in listed]
         state = [bool(value) for value in pair] if width == 1 else pair
-        given = [(smt.unknown(n, "var"), smt._constant(state[n], variables[n].type)) for n in range(2)]
+        given = [(smt.unknown(n, "var"), smt.constant(state[n], variables[n].type)) for n in range(2)]
         interpreted = list(map(interpreter.evaluate(state).get, roots))
         solved = [number(z3.substitute(expression, *given)) for expression in expressions]
         for found in (interpreted, solved, *(evaluate(*pair) for evaluate in circuits)):

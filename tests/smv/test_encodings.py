@@ -46,7 +46,7 @@ def test_three_meanings_agree(smv, seed, monkeypatch):
         )
         values, circuit = interpreter.evaluate(state), run_circuit(blaster.circuit, spelled)
         pairs = [
-            (smt.unknown(n, "var"), smt._constant(value, variables[n].type)) for n, value in enumerate(state)
+            (smt.unknown(n, "var"), smt.constant(value, variables[n].type)) for n, value in enumerate(state)
         ]
         for root, literal, both in zip(roots, literals, expressions, strict=True):
             expected = None if isinstance(values[root], Failure) else values[root]

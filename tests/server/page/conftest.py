@@ -6,7 +6,10 @@ from urllib.parse import urlencode
 
 import pytest
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+# The first loads a page in half the time.
+CHROMIUM = next(
+    filter(None, map(shutil.which, ("chromium-headless-shell", "chromium", "chromium-browser"))), None
+)
 PATIENCE = 120_000  # The first query of each kind may compile kernels.
 _PASTE = """(editor, text) => {
   const clipboardData = new DataTransfer();

@@ -13,6 +13,7 @@ NOT_FROM_THE_PAGE = (
     "riata/portfolio/model_as_circuit.py: many tools refuse",
     "riata/markov.py: ; `riata check` tells",  # the end of a message that the table cuts off
     "riata/requirements/reading.py: there is no such file",
+    "riata/simulation/random_runs.py: an FSP process is stepped through",
     "riata/witnesses/outputs.py: a certificate is for one property",
     "kernels/compilation.py",  # progress on a terminal
     "kernels/devices.py",  # keeps the server from starting
