@@ -27,7 +27,7 @@ from riata.options import Options
 from riata.portfolio.systems import cone_for
 from riata.portfolio.workers import call
 from riata.results import Counterexample
-from riata.runtime.deadline import Deadline, in_force
+from riata.runtime.deadline import Deadline, in_force, own_limit
 from riata.system.cone import is_finite
 from riata.system.definitions import is_total
 from riata.system.propositions import atom_terms
@@ -42,15 +42,9 @@ Label = Callable[[Sequence[int], Deadline], Any]
 
 @contextmanager
 def _in_time() -> Iterator[None]:
-    """The user did not set this limit, so the message does not name it."""
-    deadline = in_force().within(SECONDS)
-    try:
-        with deadline.enforced():
-            yield
-    except LimitReached:
-        if deadline.expired:
-            raise LimitReached("the run and the model are too large to explain the failure") from None
-        raise
+    reason = "the run and the model are too large to explain the failure"
+    with own_limit(SECONDS, reason) as deadline, deadline.enforced():
+        yield
 
 
 @_in_time()

@@ -229,6 +229,18 @@ def in_force() -> Deadline:
     return _in_force.get(None) or Deadline()
 
 
+@contextmanager
+def own_limit(seconds: float, reason: str) -> Iterator[Deadline]:
+    """A deadline within the one in force. The user did not set it, so `reason` stands for its message."""
+    deadline = in_force().within(seconds)
+    try:
+        yield deadline
+    except LimitReached:
+        if deadline.expired:
+            raise LimitReached(reason) from None
+        raise
+
+
 def polling(items: Iterable[T]) -> Iterator[T]:
     """The items, for a loop that is to stop at the deadline in force. It reads ahead of the loop."""
     return chain.from_iterable(_stretches(iter(items)))

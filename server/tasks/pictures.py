@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 from riata.errors import InternalError, LimitReached
-from riata.runtime.deadline import Deadline, in_force
+from riata.runtime.deadline import Deadline, own_limit
 from riata.server.tasks.placement import Edge, place
 
 MAX_STATES = 40
@@ -93,16 +93,9 @@ def run_alone(
     return sizes | {"nodes": nodes, "edges": edges, "states": None, "run": run, "loop": loop}
 
 
-@contextmanager
-def exploring() -> Iterator[Deadline]:
-    """The time to find a model's states. The user did not set it, so the message does not name it."""
-    deadline = in_force().within(_SECONDS)
-    try:
-        yield deadline
-    except LimitReached:
-        if deadline.expired:
-            raise LimitReached("the model's states take too long to find") from None
-        raise
+def exploring() -> AbstractContextManager[Deadline]:
+    """The time to find a model's states."""
+    return own_limit(_SECONDS, "the model's states take too long to find")
 
 
 def require_drawable(steps: int) -> None:

@@ -9,8 +9,7 @@ from riata.options import Options
 from riata.requirements.questions import comparison, satisfiability
 from riata.requirements.reading import Document, read_requirements
 from riata.server.queries import Pair, Requirements
-
-_MOST_NAMES = 10_000
+from riata.server.tasks.outline import MOST_NAMES
 
 
 def sat(query: Requirements, options: Options) -> dict[str, Any]:
@@ -32,7 +31,7 @@ def outline(query: Requirements | Pair, options: Options) -> dict[str, Any]:
     atoms = sorted({str(atom) for member in members for atom in member.formula.atoms})
     return {
         "requirements": [{"name": each.name, "line": each.line, "text": each.text} for each in members],
-        "names": [format_atom(atom) for atom in atoms[:_MOST_NAMES]],
+        "names": [format_atom(atom) for atom in atoms[:MOST_NAMES]],
         "warnings": warnings,
     }
 

@@ -35,13 +35,14 @@ def picture(
         return pictures.picture(_diagram(model, _states_of(model, options), []))
     pictures.require_drawable(len(trace.steps))
     first = read_by(model, prop)
+    # A trace takes arrays apart, so its steps could not be found among the states.
+    if _is_large(model) or any(variable.type.shape for variable in model.system.variables):
+        return _run_alone(model, trace, first)
     try:
         graph = _states_of(model, options)
     except LimitReached:
         return _run_alone(model, trace, first)
     numbers = {graph.name(state): state for state in range(graph.states)}
-    if any(variable.type.shape for variable in model.system.variables):  # a trace takes arrays apart
-        return _run_alone(model, trace, first)
     run = [numbers[model.state_name(step.values or {})] for step in trace.steps]
     return pictures.picture(_diagram(model, graph, first), run, trace.loop)
 
