@@ -24,14 +24,18 @@ class Workbench:
     def __init__(self, page, url):
         self.page, self.url = page, url
 
+    def new_tab(self):
+        return Workbench(self.page.context.new_page(), self.url)
+
     def open(self, path="", **query):
         """Follow a link that holds the query, and wait for its results. With no query, just visit."""
         self.page.goto(self.url + path + ("#" + urlencode({"v": 1} | query) if query else ""))
         self.page.wait_for_selector("#download:enabled" if query else "#query [type=submit]:enabled")
 
     def type(self, editor, text):
-        """Replace an editor's text."""
-        self.page.fill(f"#{editor}", text)
+        """Replace an editor's text. `fill` selects unknown to CodeMirror, whose next redraw may undo that."""
+        self.page.press(f"#{editor}", "ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
 
     def text(self, editor):
         """The lines that an editor has in view."""
@@ -40,7 +44,7 @@ class Workbench:
 
     def paste(self, editor, text):
         """Paste over all of an editor's text."""
-        self.page.press(f"#{editor}", "Control+a")
+        self.page.press(f"#{editor}", "ControlOrMeta+a")
         self.page.locator(f"#{editor}").evaluate(_PASTE, text)
 
     def open_file(self, name, content):

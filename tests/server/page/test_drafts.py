@@ -21,9 +21,9 @@ def test_a_draft_survives_a_reload_other_pages_back_and_a_new_tab(workbench, pag
     workbench.type("formulas", "F elsewhere")
     page.go_back()
     expect(page.locator("#formulas")).to_have_text("F elsewhere")
-    other = page.context.new_page()
-    other.goto(workbench.url)
-    expect(other.locator("#formulas")).to_have_text("F elsewhere")
+    other = workbench.new_tab()
+    other.open()
+    assert other.text("formulas") == "F elsewhere"
 
 
 def test_an_example_a_file_and_a_link_can_be_undone(workbench, page, expect):
@@ -76,11 +76,11 @@ def test_a_draft_that_cannot_be_stored_says_so_and_holds_the_tab(workbench, page
 def test_a_closed_tabs_work_outlasts_an_older_tab(workbench, page, expect):
     workbench.open()
     page.wait_for_function("() => sessionStorage['riata-model-draft']")
-    other = page.context.new_page()
-    other.goto(workbench.url)
-    other.fill("#formulas", "F closed")
+    other = workbench.new_tab()
+    other.open()
+    other.type("formulas", "F closed")
     page.wait_for_function("() => localStorage['riata-model-draft'].includes('F closed')")
-    other.close()
+    other.page.close()
     workbench.type("formulas", "F older")
     page.goto(workbench.url + "health")
     page.evaluate("sessionStorage.clear()")  # As in a new tab.

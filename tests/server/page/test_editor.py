@@ -8,21 +8,21 @@ from riata.frontends.smv.lexer import RESERVED
 ROOT = Path(__file__).parents[3]
 SMV = "MODULE cell\nVAR state : {idle, busy};\nMODULE main\nVAR p1 : cell; req : boolean; request : boolean;"
 JSON = '{"states": {"a": ["p"]}, "initial": "a", "transitions": [["a", "a"]]}'
+ANSWER_ON_FOCUS = """() => {
+  const read = Response.prototype.text;
+  Response.prototype.text = async function () {
+    const text = await read.call(this);
+    if (text.includes("mistyped")) {
+      window.isHeld = true;
+      await new Promise((resume) => addEventListener("focusin", resume, { once: true }));
+    }
+    return text;
+  };
+}"""
 
 
 def lines(page, editor):
     return page.locator(f"#{editor} .cm-line")
-
-
-def paste(page, text):
-    page.locator("#model").evaluate(
-        """(editor, text) => {
-            const clipboardData = new DataTransfer();
-            clipboardData.setData("text/plain", text);
-            editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
-        }""",
-        text,
-    )
 
 
 def test_names_are_completed_and_no_key_is_trapped(workbench, page, expect):
@@ -66,11 +66,27 @@ def test_an_error_is_marked_in_place_and_its_link_leads_there(workbench, page, e
     expect(page.locator("#model")).not_to_have_attribute("aria-invalid", "true")
 
 
+def test_an_error_that_arrives_neither_moves_the_editor_nor_costs_the_selection(workbench, page, expect):
+    formulas = page.locator("#formulas")
+    page.set_viewport_size({"width": 1280, "height": 600})
+    workbench.open(model=JSON, formulas="F p")
+    place = formulas.bounding_box()
+    workbench.type("formulas", "F (")
+    expect(page.locator("#formula-readings .fault")).to_be_visible()
+    assert formulas.bounding_box() == place
+
+    page.evaluate(ANSWER_ON_FOCUS)
+    workbench.type("formulas", "F mistyped")
+    formulas.blur()
+    page.wait_for_function("() => window.isHeld")
+    workbench.type("formulas", "G p")
+    assert workbench.text("formulas") == "G p"
+
+
 def test_the_format_follows_a_paste_its_undoing_and_a_dropped_file(workbench, page, expect):
     workbench.open(model=JSON, format="json", formulas="true")
     expect(page.locator("#model .tok-propertyName").first).to_have_text('"states"')
-    page.press("#model", "ControlOrMeta+a")
-    paste(page, "// states: MODULE\r\nP = (go -> P).")
+    workbench.paste("model", "// states: MODULE\r\nP = (go -> P).")
     expect(page.locator("#model-reading")).to_contain_text("FSP")
     expect(page.locator("#model .tok-comment")).to_have_text("// states: MODULE")
     page.keyboard.press("ControlOrMeta+z")

@@ -68,7 +68,7 @@ def test_an_uploaded_model_stays_text_and_fits_a_phone(workbench, page, expect):
     page.set_viewport_size({"width": 360, "height": 700})
     workbench.open_file("MODEL.JSON", saved)
     expect(page.locator("#notice")).to_have_text("Opened MODEL.JSON.")
-    page.fill("#formulas", 'G !"<b>é"')
+    workbench.type("formulas", 'G !"<b>é"')
     workbench.check()
     assert page.locator(".result .node text").all_text_contents() == [name, "{<b>é}"]
     assert "dead end at <img" in page.inner_text(".result .warnings")
