@@ -18,7 +18,7 @@ import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from typing import Any
 
 import psutil
@@ -68,7 +68,8 @@ class Worker:
         `keep` gets what the job sends ahead.
         """
         try:
-            kind, content = self._converse(job, deadline, memory_bytes, grace, watch, keep)
+            with ExitStack() as pauses:
+                kind, content = self._converse(job, deadline, memory_bytes, grace, watch, keep, pauses)
         except BaseException:
             self.kill()
             raise
@@ -108,25 +109,25 @@ class Worker:
         grace: float,
         watch: Callable[[], None],
         keep: Callable[[Any], None],
+        pauses: ExitStack,
     ) -> tuple[int, Any]:
-        own_clock, has_begun, kill_at = clock.own(), False, None
+        own_clock, has_begun, is_paused, kill_at = clock.own(), False, False, None
         # The grace has its own clock, as the next job may pause the shared one until this one has ended.
         grace_clock = WorkClock()
         with own_clock.paused():
             self._send(pickle.dumps(job))
         watch_at = time.monotonic() + WATCH_SECONDS
         while True:
-            if is_paused := self.is_loading or not has_begun:
-                own_clock.pause()
-                grace_clock.pause()
+            # One unbroken pause, as the watch can be slow, and a supervisor above hears of every end.
+            if is_paused != (self.is_loading or not has_begun):
+                pauses.close()
+                if is_paused := not is_paused:
+                    pauses.enter_context(own_clock.paused())
+                    pauses.enter_context(grace_clock.paused())
             try:
                 kind, content = self._replies.get(timeout=max(0, watch_at - time.monotonic()))
             except queue.Empty:
                 kind, content = LOADING, None
-            finally:
-                if is_paused:
-                    own_clock.resume()
-                    grace_clock.resume()
             if kind == ERROR and not has_begun:
                 raise content  # the worker has missed what the job would have told it, so it must go
             if kind in (RESULT, ERROR):
@@ -146,10 +147,10 @@ class Worker:
                     self.count_memory_from_here()
             if time.monotonic() < watch_at:
                 continue
-            watch_at = time.monotonic() + WATCH_SECONDS
             watch()
             if has_begun and self.grown_bytes() > memory_bytes:
                 raise memory_limit(memory_bytes)
+            watch_at = time.monotonic() + WATCH_SECONDS
             if kill_at is None and deadline.expired:
                 self._send(CANCEL)
                 kill_at = grace_clock.now() + grace

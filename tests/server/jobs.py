@@ -57,6 +57,11 @@ def compile_for(seconds):
     return "compiled"
 
 
+def compile_until(path):
+    with clock.paused():
+        wait_for(path)
+
+
 def refuse():
     raise InputError.at("no", "ab\ncd", 4, "model")
 

@@ -67,6 +67,21 @@ def test_compiling_is_reported_and_does_not_count_against_the_limit(pool, eventu
     assert answer.result() == "compiled"
 
 
+def test_the_clock_stands_still_without_a_break_while_a_worker_compiles(tmp_path):
+    worker, deadline, elapsed = Worker(), Deadline(), []
+
+    def watch():
+        if worker.is_loading:
+            elapsed.append(deadline.elapsed)
+        if len(elapsed) == 4:
+            (tmp_path / "done").touch()
+
+    worker.run(job("compile_until", tmp_path / "done"), deadline, math.inf, watch=watch)
+    worker.kill()
+    assert len(set(elapsed[1:4])) == 1  # The first watch may have begun before the news came.
+    assert deadline.elapsed > elapsed[3]
+
+
 @pytest.mark.provokes_fault
 def test_errors_keep_their_position_and_their_worker(pool):
     before = pool.run(PID, 60)
