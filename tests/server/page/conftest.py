@@ -32,6 +32,10 @@ class Workbench:
         self.page.goto(self.url + path + ("#" + urlencode({"v": 1} | query) if query else ""))
         self.page.wait_for_selector("#download:enabled" if query else "#query [type=submit]:enabled")
 
+    def without_banner(self):
+        """For tests that measure places: the banner of a slow request would shift the page."""
+        self.page.route("**/health", lambda route: route.fulfill(json={"status": "ok"}))
+
     def type(self, editor, text):
         """Replace an editor's text. `fill` selects unknown to CodeMirror, whose next redraw may undo that."""
         self.page.press(f"#{editor}", "ControlOrMeta+a")

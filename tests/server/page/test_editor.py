@@ -69,6 +69,7 @@ def test_an_error_is_marked_in_place_and_its_link_leads_there(workbench, page, e
 def test_an_error_that_arrives_neither_moves_the_editor_nor_costs_the_selection(workbench, page, expect):
     formulas = page.locator("#formulas")
     page.set_viewport_size({"width": 1280, "height": 600})
+    workbench.without_banner()
     workbench.open(model=JSON, formulas="F p")
     place = formulas.bounding_box()
     workbench.type("formulas", "F (")

@@ -64,7 +64,8 @@ HARD_TO_TELL = {
 @pytest.fixture
 def modules(page, server):
     """A page of the service that runs no script of its own."""
-    page.route(server.url, lambda route: route.fulfill(content_type="text/html", body=""))
+    banner = '<p id="service-status"></p>'  # A slow request writes there.
+    page.route(server.url, lambda route: route.fulfill(content_type="text/html", body=banner))
     page.goto(server.url)
     return page
 

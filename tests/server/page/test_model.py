@@ -19,6 +19,7 @@ def is_in_view(picture):
 
 
 def test_the_failing_state_of_a_large_model_is_in_view_and_the_picture_moves(workbench, page, expect):
+    workbench.without_banner()
     workbench.open(model=COUNTER)
     picture = page.locator(".result .picture")
     canvas, layer = picture.locator(".canvas"), picture.locator("svg > g")
@@ -57,7 +58,8 @@ def test_the_failing_state_of_a_large_model_is_in_view_and_the_picture_moves(wor
 
 def test_the_branch_to_stop_is_drawn_and_stepping_recovers(workbench, page, expect):
     def fail_once(route):
-        page.route(f"**/page/{route}", lambda request: request.fulfill(status=502), times=1)
+        # After a higher status the page would try again by itself, perhaps before the click.
+        page.route(f"**/page/{route}", lambda request: request.fulfill(status=500), times=1)
 
     fail_once("picture")
     fail_once("walk")
@@ -69,7 +71,7 @@ def test_the_branch_to_stop_is_drawn_and_stepping_recovers(workbench, page, expe
     expect(send).to_have_count(2)
     fail_once("walk")
     send.first.click()
-    expect(walker).to_contain_text("502")
+    expect(walker).to_contain_text("500")
     expect(send).to_have_count(2)
     walker.get_by_role("button", name="Try again").click()
     expect(walker).to_contain_text("So far: send")
