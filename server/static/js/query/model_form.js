@@ -20,14 +20,12 @@ export function startModelForm(store) {
     wrap: true,
   });
   formulas.setLanguage("formulas");
-  let language = null;
   store.watch(() => {
     const { values } = store;
     const [detected, format] = [detectFormat(values.model), modelFormat(values)];
     form.elements.format.options[0].text = detected ? `Detected: ${FORMAT_NAMES[detected]}` : "Detect";
     showPartsFor(format);
-    const wanted = isBase64(values) ? "plain" : format;
-    if (wanted !== language) model.setLanguage((language = wanted));
+    model.setLanguage(isBase64(values) ? "plain" : format);
   });
   return { model, formulas };
 }
