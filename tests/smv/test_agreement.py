@@ -25,15 +25,16 @@ def compassion_as_premise(text):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_engines_agree(smv, seed):
+@pytest.mark.parametrize("engine", ["bmc", "smt", "explicit", "compositional"], scope="module")
+def test_engines_agree(smv, engine, seed):
+    """One engine at a time, since the pool does not keep workers for all of them."""
     rng = random.Random(seed)
     model = smv(generate.program(rng) + generate.specifications(rng, 6))
     expected = verdicts(model, engine="bdd")
     assert None not in expected
-    for engine in ("bmc", "smt", "explicit", "compositional"):
-        found = verdicts(model, engine=engine, bound=4 if engine == "smt" else 12)
-        assert all(verdict in (None, known) for verdict, known in zip(found, expected, strict=True)), engine
-        assert any(verdict is not None for verdict in found), engine
+    found = verdicts(model, engine=engine, bound=4 if engine == "smt" else 12)
+    assert all(verdict in (None, known) for verdict, known in zip(found, expected, strict=True))
+    assert any(verdict is not None for verdict in found)
 
 
 @pytest.mark.parametrize("seed", range(20))
