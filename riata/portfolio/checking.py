@@ -90,6 +90,13 @@ def ltl_holds(model: Kripke, formula: Formula, options: Options, deadline: Deadl
     )
 
 
+def run_candidate(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:
+    """One engine of `candidates`, or `exact` for the fixed schedule. Its evidence is not yet replayed."""
+    if (name, model.form) == ("bmc", "system") and options.bound is None and prop.formula:
+        options = replace(options, bound=resolve("riata.portfolio.systems:BMC_BOUND"))
+    return _solve(model, prop, options, name, deadline)
+
+
 def with_question(answer: Result, model: Model, prop: Property) -> Result:
     """The answer, completed with what was asked and with the model's warnings."""
     warnings = tuple(dict.fromkeys([*model.warnings(prop), *answer.warnings]))

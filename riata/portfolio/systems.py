@@ -44,7 +44,7 @@ _SIDE_WEIGHT = 0.25
 _IC3_WEIGHT = 0.5
 _SIDE_SECONDS = 60.0
 """For a method that might go on for ever after the BDDs have given up."""
-_BMC_BOUND = 200
+BMC_BOUND = 200
 """Beside BDDs, bounded search goes deeper than it does alone, unless `--bound` is given."""
 _SIDE_DELAY_SECONDS = 1.0
 _PATIENCE_SECONDS = 0.3
@@ -67,7 +67,7 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
     cone = whole(system) if options.certify else cone_for(problem)
     plan = schedule(problem, cone, options) if name == "exact" else _alone(name, problem)
     if name == "exact" and isinstance(plan, SideBySide) and options.bound is None:
-        options = replace(options, bound=_BMC_BOUND)
+        options = replace(options, bound=BMC_BOUND)
     if isinstance(plan, SideBySide) and system in LISTED:  # in a batch, patience would be most of the time
         plan = plan._replace(patience=0.0)
     execution = Execution(partial(_run, problem, cone, options))
