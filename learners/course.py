@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from riata.errors import InputError
 from riata.files import file_errors, replacing
-from riata.learners.datasets import Example
 from riata.options import Options
 
 _DIGEST_BYTES = hashlib.sha256().digest_size
@@ -24,18 +26,34 @@ class Settings:
     """The most batches that the GNN sees."""
     threads: int = 1
     device: str = "auto"
+    parameters: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """Hyperparameters that take the place of the learner's defaults."""
 
     def __post_init__(self) -> None:
         Options(device=self.device)
         if min(self.rounds, self.steps, self.threads) < 1 or not 0 <= self.seed < 2**32:
             raise InputError("rounds, steps and threads must be at least 1, and the seed from 0 to 2^32 - 1")
 
+    def with_defaults(self, defaults: Mapping[str, Any]) -> dict[str, Any]:
+        """A learner's hyperparameters. A given one must have a default, and be of the default's type."""
+        merged = dict(defaults)
+        for name, value in self.parameters.items():
+            if name not in defaults:
+                known = ", ".join(sorted(defaults)) or "none"
+                raise InputError(f"there is no hyperparameter {name!r}; this learner has {known}")
+            try:
+                merged[name] = msgspec.convert(value, type(defaults[name]))
+            except msgspec.ValidationError as error:
+                raise InputError(f"the hyperparameter {name!r} cannot be {value!r}: {error}") from None
+        return merged
+
 
 @dataclass(frozen=True)
 class Course:
     settings: Settings
-    train: Sequence[Example]
-    validation: Sequence[Example]
+    train: Sequence[Any]
+    """`Example`s for the learners of Kripke structures, and `Task`s for those of circuits."""
+    validation: Sequence[Any]
     folder: Path
     fingerprint: str
     """Of the data and the settings, so that only the same run resumes from a checkpoint."""

@@ -7,6 +7,7 @@ problem rows for each split. A row also has `holds` and `family`, and `riata bat
 from __future__ import annotations
 
 import functools
+import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -39,6 +40,13 @@ class Example(NamedTuple):
 
 def split_path(folder: Path, split: str) -> Path:
     return folder / f"{split}.jsonl"
+
+
+def split_of(family: str, seed: int, validation_share: float, test_share: float) -> str:
+    """The split of a family. It depends on no other family, so a data set can grow and keep its splits."""
+    digest = hashlib.sha256(f"{seed} {family}".encode(errors="surrogatepass")).digest()
+    draw = int.from_bytes(digest[:8], "big") / 2**64
+    return "test" if draw < test_share else "validation" if draw < test_share + validation_share else "train"
 
 
 def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:

@@ -34,7 +34,7 @@ def train(
     report("reading the data set")
     examples = datasets.read_split(data, "train"), datasets.read_split(data, "validation")
     course = Course(settings, *examples, folder, _fingerprint(data, settings), report)
-    flags = " ".join(f"--{name} {value}" for name, value in asdict(settings).items())
+    flags = " ".join(f"--{name} {value}" for name, value in asdict(settings).items() if name != "parameters")
     made = []
     for name in names:
         command = f"riata train {data.name} -o {folder.name} --learner {name} {flags}"
