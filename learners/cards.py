@@ -21,15 +21,43 @@ from riata.logic.formula import Op
 FORMAT, VERSION = "riata-weights", 1
 SHIPPED = Path(__file__).parent / "weights"
 STORED = {"xgboost-probing": ".ubj", "xgboost-structural": ".ubj", "gnn": ".safetensors"}
+STORED |= {"xgboost-circuit": ".ubj", "xgboost-schedule": ".ubj"}
+STORED |= {"gnn-circuit": ".safetensors", "gnn-schedule": ".safetensors"}
 """The learners that have weights, and the extension of each one's parameters."""
 FAR = 2
 """A problem this many times larger than any in training gets a warning."""
 
 
-class TrainingRange(msgspec.Struct, frozen=True):
-    length: int
-    states: int
-    operators: tuple[str, ...]
+def job_of(learner: str) -> str:
+    """`circuit` or `schedule` as its name says, or else `graph`: verdicts on Kripke structures."""
+    job = learner.partition("-")[2]
+    return job if job in ("circuit", "schedule") else "graph"
+
+
+def reads_circuits(learner: str) -> bool:
+    return job_of(learner) != "graph"
+
+
+def predicts_times(learner: str) -> bool:
+    return job_of(learner) == "schedule"
+
+
+class Region(msgspec.Struct, frozen=True):
+    """Where the features of training problems lay; see `novelty`."""
+
+    kinds: tuple[str, ...]
+    low: tuple[float, ...]
+    high: tuple[float, ...]
+    most_excess: float
+
+
+class TrainingRange(msgspec.Struct, frozen=True, omit_defaults=True):
+    """A learner that reads circuits has only a region, and another has none."""
+
+    length: int = 0
+    states: int = 0
+    operators: tuple[str, ...] = ()
+    region: Region | None = None
 
     @classmethod
     def of(cls, problems: Sequence[Problem]) -> TrainingRange:

@@ -78,7 +78,7 @@ def read_split(folder: Path, split: str) -> list[Example]:
 def read_examples(path: Path) -> list[Example]:
     """The rows of a file. A row without a family takes the file's name."""
     examples, load = [], functools.cache(lambda name: formats.load(located(name, path.absolute().parent)))
-    for number, line in _lines(path):
+    for number, line in lines_of(path):
         try:
             examples.append(_example(json_format.decode(line), path.stem, load))
         except InputError as error:
@@ -88,7 +88,7 @@ def read_examples(path: Path) -> list[Example]:
     return examples
 
 
-def _lines(path: Path) -> Iterator[tuple[int, str]]:
+def lines_of(path: Path) -> Iterator[tuple[int, str]]:
     with file_errors(path, "read"), path.open(encoding="utf-8-sig") as lines:
         yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 

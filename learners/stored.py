@@ -9,22 +9,33 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import numpy as np
 
 from riata.errors import InputError, UnavailableError
 from riata.kernels.compilation import Array
 from riata.learners import cards
+from riata.learners.observations import Observation
 from riata.learners.problems import Problem
 from riata.options import Options
 from riata.runtime.deadline import Deadline, clock
+
+_MODULES = {
+    (False, False): "boosted.",
+    (False, True): "boosted.circuit_",
+    (True, False): "gnn.",
+    (True, True): "circuit_gnn.",
+}
+"""How their names begin, by whether the learner is a network and whether it reads circuits."""
+_JOBS = {"graph": "read Kripke structures", "circuit": "read circuits", "schedule": "predict times"}
 
 
 @dataclass(frozen=True)
 class StoredLearner:
     card: cards.Card
     folder: Path
-    score: Callable[[Sequence[Problem], Options, Deadline], Array]
+    score: Callable[[Sequence[Any], Options, Deadline], Array]
 
     @property
     def name(self) -> str:
@@ -35,8 +46,12 @@ class StoredLearner:
         return self.name.partition("-")[0]
 
     def probabilities(
-        self, problems: Sequence[Problem], options: Options | None = None, deadline: Deadline | None = None
+        self,
+        problems: Sequence[Problem] | Sequence[Observation],
+        options: Options | None = None,
+        deadline: Deadline | None = None,
     ) -> Array:
+        """By problem, and from a learner of times also by candidate and horizon."""
         scores = self.score(problems, options or Options(), deadline or Deadline())
         if np.isnan(scores).any():
             raise cards.damaged(cards.card_path(self.folder, self.name), "they give no number")
@@ -48,7 +63,9 @@ def weights_folder(weights: str | None) -> Path:
 
 
 def has_libraries(learner: str) -> bool:
-    return learner != "gnn" or all(find_spec(library) for library in ("torch", "torch_geometric"))
+    return not learner.startswith("gnn") or all(
+        find_spec(library) for library in ("torch", "torch_geometric")
+    )
 
 
 def implementation(learner: str, part: str) -> ModuleType:
@@ -58,9 +75,10 @@ def implementation(learner: str, part: str) -> ModuleType:
             "the GNN needs torch and torch-geometric: in a checkout of Riata, pip install '.[gnn]', "
             "or use xgboost"
         )
-    if learner != "gnn" and part == "training":
+    is_network = learner.startswith("gnn")
+    if not is_network and part == "training":
         _require_xgboost()
-    return import_module(f"riata.learners.{'gnn' if learner == 'gnn' else 'boosted'}.{part}")
+    return import_module(f"riata.learners.{_MODULES[is_network, cards.reads_circuits(learner)]}{part}")
 
 
 def _require_xgboost() -> None:
@@ -78,23 +96,30 @@ def stored_names(folder: Path) -> list[str]:
     return [learner for learner in cards.STORED if cards.card_path(folder, learner).is_file()]
 
 
-def require_weights(engine: str, folder: Path) -> list[str]:
-    """The stored learners that `engine` may mean, of which there must be one."""
+def meant_by(engine: str, folder: Path, job: str | None = None) -> list[str]:
+    """The stored learners that `engine` may mean: those for a job as in `cards.job_of`, or for any."""
     names = [name for name in stored_names(folder) if engine == "approximate" or name.startswith(engine)]
-    if not names:
+    return [name for name in names if job in (None, cards.job_of(name))]
+
+
+def require_weights(engine: str, folder: Path, job: str | None = None) -> list[str]:
+    """`meant_by`, of which there must be one."""
+    if not (names := meant_by(engine, folder, job)):
         wanted = "" if engine == "approximate" else f" for {engine}"
+        if job and meant_by(engine, folder):
+            wanted += f" that {_JOBS[job]}"
         raise InputError(
             f"there are no weights{wanted} here; riata train writes them", str(folder), option="engine"
         )
     return names
 
 
-def best_learner(engine: str, folder: Path) -> StoredLearner:
-    """Of the learners that `engine` may mean, the one with the least validation loss.
+def best_learner(engine: str, folder: Path, job: str | None = None) -> StoredLearner:
+    """Of the learners for the job that `engine` may mean, the one with the least validation loss.
 
-    It stays loaded until a card in the folder changes.
+    The job is by default that which the name says. A learner stays loaded until a card in the folder changes.
     """
-    names = require_weights(engine, folder)
+    names = require_weights(engine, folder, job or cards.job_of(engine))
     stamps = tuple(cards.card_path(folder, name).stat().st_mtime_ns for name in names)
     with clock.paused():
         return _best_learner(folder.absolute(), tuple(names), stamps)

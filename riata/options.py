@@ -16,6 +16,7 @@ CHOICES = {
     "device": ("auto", "cpu", "cuda"),
     "hints": ("none", "auto"),
     "hint_mode": ("local", "global"),
+    "schedule": ("auto", "fixed", "learned"),
 }
 
 
@@ -55,6 +56,8 @@ class Options:
     """FSP: a property holds when it has probability one under random choices."""
     default_progress: bool = False
     """FSP: also check that every action keeps occurring."""
+    schedule: str = "auto"
+    """How `exact` shares time among its engines. It never changes a verdict."""
     progress: Callable[[str], None] | None = field(default=None, compare=False)
     """Called with a short description of what long work is doing."""
 

@@ -1,16 +1,14 @@
-"""Predicting with stored trees, without XGBoost: to install one build of that would overwrite another."""
+"""The trees' predictions on Kripke structures."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.forest import LEAF, Forest, add_scores
 from riata.learners import features
-from riata.learners.boosted import ubjson
+from riata.learners.boosted.trees import Trees
 from riata.learners.problems import Problem, canonical
 from riata.options import Options
 from riata.runtime.deadline import Deadline
@@ -25,32 +23,13 @@ def inputs(learner: str) -> Sequence[str]:
     return _EXTRACTORS[learner][0]
 
 
-class Scorer:
-    """Raises `ValueError` for parameters that are not this learner's."""
-
+class Scorer(Trees):
     def __init__(self, learner: str, parameters: bytes) -> None:
+        super().__init__(parameters, len(inputs(learner)))
         self._learner = learner
-        try:
-            document = ubjson.decode(parameters)["learner"]
-            settings, trees = document["learner_model_param"], document["gradient_booster"]["model"]["trees"]
-            if int(settings["num_feature"]) != len(inputs(learner)):
-                raise ValueError("the trees take another number of features")
-            if document["objective"]["name"] != "binary:logistic":
-                raise ValueError("the trees give no log odds")
-            self._forest = _forest(trees, len(inputs(learner)))
-            prior = float(settings["base_score"].strip("[]"))  # a list since XGBoost 3.1
-        except (KeyError, TypeError, AttributeError):
-            raise ValueError("these are not XGBoost's trees") from None
-        with np.errstate(all="ignore"):
-            self._base = -np.log(1 / np.float32(prior) - 1)
 
     def __call__(self, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:
         return self.log_odds(feature_rows(self._learner, problems, options, deadline))
-
-    def log_odds(self, rows: Array) -> Array:
-        scores = np.full(len(rows), self._base, np.float32)
-        add_scores(self._forest, rows, scores)
-        return scores
 
 
 def feature_rows(learner: str, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:
@@ -60,20 +39,3 @@ def feature_rows(learner: str, problems: Sequence[Problem], options: Options, de
         row[:] = extract(canonical(*problem, options), options)
         deadline.check()
     return rows
-
-
-def _forest(trees: Sequence[Any], feature_count: int) -> Forest:
-    """The kernel checks no index, so all are checked here. Children come after their parent, so it ends."""
-    roots = np.cumsum([0, *(len(tree["left_children"]) for tree in trees)], dtype=np.int32)
-    tables = []
-    for root, tree in zip(roots, trees, strict=False):
-        left, right, feature = tree["left_children"], tree["right_children"], tree["split_indices"]
-        children = np.column_stack([left, right, np.where(tree["default_left"], left, right)])
-        inner, size = left != LEAF, len(left)
-        is_tree = ((children > np.arange(size)[:, None]) & (children < size))[inner].all()
-        is_plain = ((feature >= 0) & (feature < feature_count) & (tree["split_type"] == 0))[inner].all()
-        if not (is_tree and is_plain and 0 < size == len(tree["split_conditions"])):
-            raise ValueError("a tree is malformed")
-        tables.append(np.column_stack([np.where(inner[:, None], root + children, LEAF), feature]))
-    values = np.concatenate([tree["split_conditions"] for tree in trees], dtype=np.float32)
-    return Forest(roots[:-1], np.concatenate(tables, dtype=np.int32), values)

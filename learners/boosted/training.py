@@ -2,32 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import xgboost
 
+from riata.kernels.devices import choose_device
 from riata.learners.boosted.scoring import feature_rows
 from riata.learners.course import Course
 from riata.learners.datasets import Example
 from riata.options import Options
 from riata.runtime.deadline import Deadline
 
-_PARAMETERS = {"objective": "binary:logistic", "max_depth": 6, "eta": 0.08}
-"""Rows are not sampled: XGBoost would draw others after resuming from a checkpoint."""
-_PATIENCE = 40
+_DEFAULTS = {"max_depth": 6, "eta": 0.08, "min_child_weight": 1.0, "colsample_bynode": 1.0, "patience": 40}
 _ROUNDS_BETWEEN_CHECKPOINTS = 50
 
 
 def fit(learner: str, course: Course) -> bytes:
-    """Boost until the validation loss stops falling, and return the best round's trees."""
+    parameters = course.settings.with_defaults(_DEFAULTS)
     course.report(f"{learner}: computing features")
-    train, validation = (_matrix(learner, examples) for examples in (course.train, course.validation))
-    saved = course.restore(learner)
-    settings = _PARAMETERS | {"nthread": course.settings.threads, "device": _device(learner, course)}
+    return grow(
+        learner, course, parameters, _matrix(learner, course.train), _matrix(learner, course.validation)
+    )
+
+
+def grow(
+    learner: str,
+    course: Course,
+    parameters: Mapping[str, Any],
+    train: xgboost.DMatrix,
+    validation: xgboost.DMatrix,
+) -> bytes:
+    """Boost until the validation loss has not fallen for `patience` rounds, and return the best trees."""
+    settings = {"objective": "binary:logistic", "nthread": course.settings.threads, **parameters}
+    # A seed for each round, so that a resumed run draws what an unbroken one does.
+    settings |= {"device": _device(learner, course), "seed": course.settings.seed, "seed_per_iteration": True}
+    patience, saved = settings.pop("patience"), course.restore(learner)
     booster = xgboost.Booster(settings, [train, validation], bytearray(saved) if saved else None)
     best_loss, best_rounds = float(booster.attr("loss") or "inf"), int(booster.attr("rounds") or 0)
     done = booster.num_boosted_rounds()
-    while done < min(course.settings.rounds, best_rounds + _PATIENCE):
+    while done < min(course.settings.rounds, best_rounds + patience):
         booster.update(train, done)
         done += 1
         if (loss := float(booster.eval(validation).rpartition(":")[2])) < best_loss:
@@ -40,12 +54,13 @@ def fit(learner: str, course: Course) -> bytes:
 
 
 def _device(learner: str, course: Course) -> str:
-    """A GPU only if asked for, as it grows other trees from the same seed."""
-    if course.settings.device != "cuda":
+    """A GPU grows other trees from the same seed."""
+    if course.settings.device == "cpu":
         return "cpu"
     if xgboost.build_info()["USE_CUDA"]:
-        return "cuda"
-    course.report(f"{learner}: this build of XGBoost has no GPU code, so it trains on the CPU")
+        return "cuda" if course.settings.device == "cuda" else choose_device("auto", large=True)
+    if course.settings.device == "cuda":
+        course.report(f"{learner}: this build of XGBoost has no GPU code, so it trains on the CPU")
     return "cpu"
 
 

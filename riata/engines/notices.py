@@ -15,6 +15,8 @@ NO_INITIAL_STATE = "the model has no initial state, so every specification holds
 NOT_LINEAR = "this CTL formula is not one about single paths; use --engine bdd"
 TOO_MANY_CHOICES = "too many choices"
 """The stage at which an explicit search gives up on the transitions of a few states."""
+UNFAMILIAR = "unlike training"
+"""The stage of a prediction for a problem that is unlike any that the learner was trained on."""
 UNSEARCHED = (
     "the model was not searched for dead ends: only infinite paths count, so any path into one is ignored"
 )

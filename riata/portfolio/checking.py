@@ -24,7 +24,7 @@ from riata.options import Options
 from riata.portfolio import routing
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import Run
-from riata.registry import find_engine
+from riata.registry import LEARNERS, find_engine
 from riata.results import Result, Verdict
 from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
@@ -43,7 +43,7 @@ def check(model: Model, prop: Property, options: Options, deadline: Deadline) ->
     if isinstance(prop, DelayProperty):
         computed: Result = resolve("riata.portfolio.delays:compute")(model, prop, options, deadline)
         return computed
-    method, route = partial(_solve, model, prop, options), None
+    method, route = partial(_answer, model, prop, options), None
     if options.engine == "auto":
         outcome, route = routing.solve(method, prop, options, deadline)
     else:
@@ -103,6 +103,17 @@ def with_question(answer: Result, model: Model, prop: Property) -> Result:
     return replace(
         answer, name=prop.name, formula=prop.text, logic=prop.logic, length=prop.length, warnings=warnings
     )
+
+
+def _answer(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:
+    if name in LEARNERS and model.form != "graph":
+        predict, on_listing = (
+            resolve("riata.learners.circuit_prediction:decide"),
+            partial(_solve, model, prop),
+        )
+        guess: Outcome = predict(model, prop, name, options, deadline, on_listing)
+        return guess
+    return _solve(model, prop, options, name, deadline)
 
 
 def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadline) -> Outcome:

@@ -1,0 +1,75 @@
+"""The engines `xgboost`, `gnn` and `approximate` on a model that is no list of states.
+
+A small model is listed for the learners of Kripke structures, which are the more accurate. Any other problem
+is predicted from its circuit.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+from riata.encodings.circuit.codes import code_of
+from riata.engines.notices import UNFAMILIAR
+from riata.engines.protocol import Outcome, SystemProblem
+from riata.errors import LimitReached
+from riata.learners import novelty
+from riata.learners.stored import best_learner, meant_by, require_weights, weights_folder
+from riata.models.model import Model, Property
+from riata.models.networks.model import NetworkModel
+from riata.models.systems import SystemModel
+from riata.options import Options
+from riata.portfolio.systems import cone_for
+from riata.results import Prediction
+from riata.runtime.deadline import Deadline
+from riata.runtime.loading import resolve
+
+LISTED_BITS = 20
+"""A model is small if the variables or processes that matter have no more than so many bits."""
+OnListing = Callable[[Options, str, Deadline], Outcome]
+
+
+def decide(
+    model: Model, prop: Property, name: str, options: Options, deadline: Deadline, on_listing: OnListing
+) -> Outcome:
+    folder = weights_folder(options.weights)
+    require_weights(name, folder)
+    can_list = prop.formula is not None and bool(meant_by(name, folder, "graph"))
+    can_list &= model.form != "unconstrained"
+    if not meant_by(name, folder, "circuit"):
+        if can_list:
+            return on_listing(options, name, deadline)
+        raise LimitReached("these weights have no learner that reads circuits; riata train makes one")
+    if can_list and _state_bits(model, prop, options, deadline) <= LISTED_BITS:
+        with suppress(LimitReached):
+            return on_listing(options, name, deadline)
+    return _from_circuit(model, prop, name, replace(options, certify=False), deadline)
+
+
+def _from_circuit(model: Model, prop: Property, name: str, options: Options, deadline: Deadline) -> Outcome:
+    deadline.check()
+    learner = best_learner(name, weights_folder(options.weights), "circuit")
+    observe, names = resolve("riata.learners.observing:observe"), resolve("riata.learners.probes:FEATURES")
+    observation = observe(model, prop, options, deadline, with_graph=learner.engine == "gnn")
+    (probability,) = learner.probabilities([observation], options, deadline)
+    guess = Outcome(
+        None, engine=learner.engine, prediction=Prediction(learner.engine, round(float(probability), 6))
+    )
+    region = learner.card.trained_on.region
+    if not region or not (causes := novelty.differences(region, observation, names)):
+        return guess
+    warning = f"the problem is unlike anything in the learner's training: {'; '.join(causes)}"
+    return replace(guess, stage=UNFAMILIAR, warnings=[warning])
+
+
+def _state_bits(model: Model, prop: Property, options: Options, deadline: Deadline) -> float:
+    if isinstance(model, NetworkModel):
+        return sum(math.log2(member.system.states) for member in model.network(options, deadline).members)
+    assert isinstance(model, SystemModel) and prop.formula is not None
+    cone = cone_for(SystemProblem(model.system, prop.formula, prop.logic))
+    variables = [model.system.variables[number] for number in cone.variables]
+    if any(variable.type.unbounded for variable in variables):
+        return math.inf
+    return sum(code_of(variable).width for variable in variables if not variable.is_input)
