@@ -35,6 +35,8 @@ class Encoding:
     """By variable: the literals of its code."""
     on_moves: list[bool]
     """By bad literal: whether it speaks of the move that leaves its step."""
+    watched: list[int]
+    """The literal of each term that was asked for."""
 
     def trace(self, stimulus: Stimulus, bad: int = 0) -> Trace:
         """A finite stimulus ends in the bad state with this number."""
@@ -51,7 +53,12 @@ class Encoding:
         return System(variables=list(self.variables)).cut(Trace(steps), len(steps))
 
 
-def encode(system: System, bad: Sequence[int] = (), justice: Sequence[Sequence[int]] = ()) -> Encoding:
+def encode(
+    system: System,
+    bad: Sequence[int] = (),
+    justice: Sequence[Sequence[int]] = (),
+    watched: Sequence[int] = (),
+) -> Encoding:
     """With a property for each of the terms `bad`, and for each set of terms in `justice`. It adds terms.
 
     The system's justice constraints bind only the latter, and its compassion constraints neither.
@@ -60,7 +67,7 @@ def encode(system: System, bad: Sequence[int] = (), justice: Sequence[Sequence[i
         if variable.type.unbounded:
             raise LimitReached(f"{variable.name} is unbounded, and a circuit has finitely many states")
     fairness = system.justice if justice else []
-    step = Step(system, [*bad, *chain(*justice), *fairness])
+    step = Step(system, [*bad, *chain(*justice), *fairness, *watched])
     circuit, value = step.circuit, step.now.value
     is_state, is_move = circuit.all(step.invariant), circuit.all(step.transition)
     constraints, failures = [is_state], [value(term) for term in bad]
@@ -79,7 +86,8 @@ def encode(system: System, bad: Sequence[int] = (), justice: Sequence[Sequence[i
     recurring = [[value(term) for term in each] or [ONE] for each in justice]
     fair, bits = [value(term) for term in fairness], list(map(step.now.bits, range(len(system.variables))))
     later = [step.next[latch] for latch in step.latches]
-    table, gates = _and_gates(step, chain(later, failures, constraints, fair, *recurring, *bits))
+    shown = [value(term) for term in watched]
+    table, gates = _and_gates(step, chain(later, failures, constraints, fair, shown, *recurring, *bits))
 
     def renumbered(old: Iterable[int]) -> Literals:
         return table[literals(old)]
@@ -95,7 +103,8 @@ def encode(system: System, bad: Sequence[int] = (), justice: Sequence[Sequence[i
         renumbered(fair),
     )
     names = list(step.inputs.values()), list(step.latches.values())
-    return Encoding(aig, *names, system.variables, [table[each].tolist() for each in bits], on_moves)
+    codes = [table[each].tolist() for each in bits]
+    return Encoding(aig, *names, system.variables, codes, on_moves, renumbered(shown).tolist())
 
 
 def _and_gates(step: Step, roots: Iterable[int]) -> tuple[Literals, Literals]:

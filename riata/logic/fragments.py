@@ -87,6 +87,16 @@ def ctl_as_ltl(formula: Formula) -> Formula | None:
     return builder.build(linear[formula.root, True])
 
 
+def without_quantifiers(formula: Formula) -> Formula:
+    """CTL read on one path. If the formula is universal, it implies that all paths meet the result."""
+    builder, copies = FormulaBuilder(), list[int]()
+    for node in formula.nodes:
+        copies.append(
+            copies[node.left] if node.op in QUANTIFIERS else builder.copy_node(formula, node, copies)
+        )
+    return builder.build(copies[-1])
+
+
 def is_true_by_form(formula: Formula) -> bool:
     """Whether its constants alone make it true, as in `AG (EX TRUE | p)`.
 

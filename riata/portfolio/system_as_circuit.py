@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from typing import NamedTuple
 from riata.encodings.aig import Encoding, encode
 from riata.engines import notices
 from riata.engines.protocol import CircuitProblem, Outcome, SystemProblem
-from riata.engines.questions import never, question_of
+from riata.engines.questions import Question, never, question_of
 from riata.errors import LimitReached
 from riata.logic.conjuncts import conjuncts
 from riata.logic.formula import Formula, FormulaBuilder, Op
@@ -125,11 +125,19 @@ def _decide(problem: SystemProblem, cone: Cone, options: Options, name: str, dea
 
 def _goal(problem: SystemProblem, options: Options, deadline: Deadline, wants_cycle: bool) -> _Goal:
     question = question_of(problem, few_monitors=True)
-    if question.invariant and not wants_cycle:
-        system, invariant = question.invariant
-        return _Goal(encode(system, [system.terms.negation(invariant)]), question.is_safety)
-    assert question.product is not None
-    return _Goal(encode(replace(question.product, justice=[]), justice=[question.product.justice]), True)
+    wants_cycle = wants_cycle or question.invariant is None
+    return _Goal(encoded(question, wants_cycle), wants_cycle or question.is_safety)
+
+
+def encoded(question: Question, wants_cycle: bool, watched: Sequence[int] = ()) -> Encoding:
+    """With a justice property for the question's product, or else a bad state for its invariant."""
+    if wants_cycle:
+        assert question.product is not None
+        product = question.product
+        return encode(replace(product, justice=[]), justice=[product.justice], watched=watched)
+    assert question.invariant is not None
+    system, invariant = question.invariant
+    return encode(system, [system.terms.negation(invariant)], watched=watched)
 
 
 def _run(encoding: Encoding, shown: int, name: str, options: Options, deadline: Deadline) -> Outcome:
