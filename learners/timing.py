@@ -51,7 +51,7 @@ class Label(NamedTuple):
 
 
 def label(model: Model, prop: Property, timeout: float) -> Label:
-    options = Options(timeout=timeout, jobs=1, device="cpu")
+    options = Options(timeout=timeout, jobs=1, device="cpu", schedule="fixed")
     with sharing(Cores(1)):
         _start_workers(model, prop, options)
         deadline = Deadline(timeout)

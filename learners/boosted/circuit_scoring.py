@@ -42,5 +42,5 @@ class Scorer(Trees):
         self._learner = learner
 
     def __call__(self, observations: Sequence[Observation], options: Options, deadline: Deadline) -> Array:
-        scores = self.log_odds(feature_rows(self._learner, observations))
+        scores = self.log_odds(feature_rows(self._learner, observations), options.device)
         return scores.reshape(-1, len(CANDIDATES), len(HORIZONS)) if predicts_times(self._learner) else scores

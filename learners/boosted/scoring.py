@@ -29,7 +29,7 @@ class Scorer(Trees):
         self._learner = learner
 
     def __call__(self, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:
-        return self.log_odds(feature_rows(self._learner, problems, options, deadline))
+        return self.log_odds(feature_rows(self._learner, problems, options, deadline), options.device)
 
 
 def feature_rows(learner: str, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:

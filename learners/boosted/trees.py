@@ -8,8 +8,12 @@ from typing import Any
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.kernels.forest import LEAF, Forest, add_scores
+from riata.kernels.devices import choose_device, might_repay_gpu
+from riata.kernels.forests.cpu import LEAF, Forest, add_scores
 from riata.learners.boosted import ubjson
+from riata.runtime.loading import resolve
+
+_SECONDS_PER_TREE = 2e-8
 
 
 class Trees:
@@ -30,9 +34,14 @@ class Trees:
         with np.errstate(all="ignore"):
             self._base = -np.log(1 / np.float32(prior) - 1)
 
-    def log_odds(self, rows: Array) -> Array:
-        scores = np.full(len(rows), self._base, np.float32)
-        add_scores(self._forest, rows, scores)
+    def log_odds(self, rows: Array, device: str = "cpu") -> Array:
+        """The same on either device. `auto` takes a GPU for as many rows as repay it."""
+        scores, add = np.full(len(rows), self._base, np.float32), add_scores
+        seconds = len(rows) * len(self._forest.roots) * _SECONDS_PER_TREE
+        is_large = device == "auto" and might_repay_gpu(seconds, package="forests")
+        if len(rows) and choose_device(device, large=is_large) == "cuda":
+            add = resolve("riata.kernels.forests.cuda:add_scores")
+        add(self._forest, rows, scores)
         return scores
 
 

@@ -22,6 +22,8 @@ from riata.models.model import Model, Property
 from riata.models.systems import DelayProperty
 from riata.options import Options
 from riata.portfolio import routing
+from riata.portfolio.advice import advice, is_advised
+from riata.portfolio.candidates import candidates
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import Run
 from riata.registry import LEARNERS, find_engine
@@ -138,9 +140,10 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
         problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
         if model.kind in ("btor2", "circuit"):
             problem = replace(problem, is_hardware=True, is_in_file=bool(prop.alias))
-    outcome: Outcome = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")(
-        problem, name, options, deadline
-    )
+    solve = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")
+    if name == "exact" and is_advised(options) and candidates(model, prop):
+        solve = partial(solve, adviser=partial(advice, model, prop, options))
+    outcome: Outcome = solve(problem, name, options, deadline)
     return outcome
 
 

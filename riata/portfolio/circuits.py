@@ -10,7 +10,7 @@ from riata.errors import LimitReached
 from riata.options import Options
 from riata.portfolio import circuit_workers
 from riata.portfolio.execution import Execution
-from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
+from riata.portfolio.schedules import Advised, Adviser, InTurn, Run, Schedule, SideBySide
 from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
 
@@ -48,9 +48,12 @@ _HEAD_START_SECONDS = 0.05
 """For bounded search, so that an easy problem gets a shortest trace."""
 
 
-def solve(problem: CircuitProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+def solve(
+    problem: CircuitProblem, name: str, options: Options, deadline: Deadline, adviser: Adviser | None = None
+) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule. A proof in the outcome is checked."""
     plan = schedule(problem, options) if name == "exact" else _alone(name, problem)
+    plan = Advised(plan, adviser) if adviser else plan
     return Execution(_Runner(problem, options, deadline).run).run(plan, deadline)
 
 

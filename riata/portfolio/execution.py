@@ -8,12 +8,13 @@ import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 
 from riata.engines.protocol import Outcome
 from riata.errors import InternalError, LimitReached
-from riata.portfolio.schedules import Attempt, InTurn, Run, Schedule, SideBySide, TimeSliced
+from riata.portfolio.schedules import Advised, Attempt, InTurn, Run, Schedule, SideBySide, TimeSliced
 from riata.runtime import cores
 from riata.runtime.deadline import Deadline, clock
 
@@ -38,6 +39,8 @@ class Execution:
             outcome = self._in_turn(schedule, deadline)
         elif isinstance(schedule, TimeSliced):
             outcome = next(filter(None, self.slices(schedule, deadline)))
+        elif isinstance(schedule, Advised):
+            outcome = self._advised(schedule, deadline)
         else:
             outcome = self._side_by_side(schedule, deadline)
         return _out_of_time(deadline) if outcome.holds is None and deadline.expired else outcome
@@ -85,6 +88,19 @@ class Execution:
                 return outcome
             undecided = outcome if outcome.reason else undecided
         return undecided
+
+    def _advised(self, schedule: Advised, deadline: Deadline) -> Outcome:
+        outcome = self.run(schedule.fixed, first_slice := deadline.within(schedule.first_slice))
+        if outcome.holds is not None or not first_slice.expired or deadline.expired:
+            return outcome
+        with suppress(LimitReached):
+            advised = SideBySide(schedule.adviser(deadline))
+            if (outcome := self.run(advised, deadline.within(schedule.seconds))).holds is not None:
+                return outcome
+        if deadline.expired:
+            return outcome
+        self.attempts.clear()  # the conditions of its runs speak of this start alone
+        return self.run(schedule.fixed, deadline)
 
     def _side_by_side(self, schedule: SideBySide, deadline: Deadline) -> Outcome:
         race, outcomes = _Race(), dict[int, Outcome]()

@@ -25,7 +25,7 @@ from riata.models.unconstrained import Word
 from riata.options import Options
 from riata.portfolio import circuits
 from riata.portfolio.execution import Execution
-from riata.portfolio.schedules import InTurn, Run, SideBySide
+from riata.portfolio.schedules import Advised, Adviser, InTurn, Run, Schedule, SideBySide
 from riata.portfolio.workers import run_engine
 from riata.registry import ENGINES_WITHOUT_MODEL, Engine, find_engine
 from riata.runtime.deadline import Deadline
@@ -45,7 +45,9 @@ SCHEDULE = InTurn(
 """The delays let BDDs answer an easy question before the other workers start."""
 
 
-def solve(problem: WordProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+def solve(
+    problem: WordProblem, name: str, options: Options, deadline: Deadline, adviser: Adviser | None = None
+) -> Outcome:
     """With the engine of this name after the rewriting, or for `exact` with the schedule."""
     formula = problem.formula.negated()
     terms, fixed = simplified(formula, Budget(deadline, options.memory_bytes, 0))
@@ -56,7 +58,8 @@ def solve(problem: WordProblem, name: str, options: Options, deadline: Deadline)
         word = Word(np.zeros((1, len(formula.atoms)), np.bool_), 0)
     else:
         circuit = monitor(terms)
-        plan = SCHEDULE if name == "exact" else Run(name)
+        plan: Schedule = SCHEDULE if name == "exact" else Run(name)
+        plan = Advised(plan, adviser) if adviser else plan
         outcome = Execution(partial(_run, circuit.aig, options)).run(plan, deadline)
         if outcome.holds is not False:
             return replace(outcome, proof=None)

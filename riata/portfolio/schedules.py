@@ -7,6 +7,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from riata.engines.protocol import Outcome
+from riata.runtime.deadline import Deadline
+
+FIRST_SLICE_SECONDS = 0.25
 
 
 class Attempt(NamedTuple):
@@ -59,4 +62,18 @@ class SideBySide(NamedTuple):
     """Whether this answer is one that waits."""
 
 
-Schedule = Run | InTurn | TimeSliced | SideBySide
+Adviser = Callable[[Deadline], Sequence[Run]]
+"""Gives engines for the problem at hand, with their weights and delays. It may raise `LimitReached`."""
+
+
+class Advised(NamedTuple):
+    """The fixed schedule gets a first slice. Then the adviser's runs go side by side, and then it again."""
+
+    fixed: Schedule
+    adviser: Adviser
+    first_slice: float = FIRST_SLICE_SECONDS
+    seconds: float = 60.0
+    """For the adviser's runs. It has seen no longer ones, and the fixed schedule has more methods."""
+
+
+Schedule = Run | InTurn | TimeSliced | SideBySide | Advised

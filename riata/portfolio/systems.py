@@ -20,7 +20,7 @@ from riata.logic.fragments import is_linear
 from riata.logic.unrolling import unroll_bounds
 from riata.options import Options
 from riata.portfolio.execution import Execution
-from riata.portfolio.schedules import InTurn, Run, Schedule, SideBySide
+from riata.portfolio.schedules import Advised, Adviser, InTurn, Run, Schedule, SideBySide
 from riata.portfolio.workers import LISTED, call, run_engine
 from riata.registry import find_engine
 from riata.runtime.deadline import Deadline
@@ -57,7 +57,9 @@ _LEAST_WARNING_SECONDS = 1.0
 """Warnings get as long as the verdict took, or this. After IC3 they get just this."""
 
 
-def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadline) -> Outcome:
+def solve(
+    problem: SystemProblem, name: str, options: Options, deadline: Deadline, adviser: Adviser | None = None
+) -> Outcome:
     """With the engine of this name, or for `exact` with the schedule that suits the problem."""
     system, stopwatch = problem.system, Deadline()
     if name == "exact" and system in LISTED and may_use_listing(options):
@@ -70,6 +72,8 @@ def solve(problem: SystemProblem, name: str, options: Options, deadline: Deadlin
         options = replace(options, bound=BMC_BOUND)
     if isinstance(plan, SideBySide) and system in LISTED:  # in a batch, patience would be most of the time
         plan = plan._replace(patience=0.0)
+    if adviser and isinstance(plan, SideBySide) and plan.members[0] == Run("bdd"):
+        plan = Advised(plan, adviser)
     execution = Execution(partial(_run, problem, cone, options))
     outcome = execution.run(plan, deadline)
     if outcome.holds is not None and _wants_warnings(problem, cone, name, outcome):

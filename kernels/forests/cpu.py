@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
-import numpy as np
-
-from riata.kernels.compilation import Array, compiled
+from riata.kernels.compilation import Array, compiled, inlined
 
 LEAF = -1
 BELOW, OTHERWISE, MISSING, FEATURE = range(4)
@@ -25,10 +24,13 @@ def add_scores(forest: Forest, rows: Array, scores: Array) -> None:
     roots, nodes, values = forest
     for root in roots:
         for row in range(len(rows)):
-            node = root
-            while nodes[node, BELOW] != LEAF:
-                value = rows[row, nodes[node, FEATURE]]
-                node = nodes[
-                    node, MISSING if np.isnan(value) else BELOW if value < values[node] else OTHERWISE
-                ]
-            scores[row] += values[node]
+            scores[row] += leaf_score(nodes, values, root, rows, row)
+
+
+@inlined
+def leaf_score(nodes: Array, values: Array, root: Any, rows: Array, row: Any) -> Any:
+    node = root
+    while nodes[node, BELOW] != LEAF:
+        value = rows[row, nodes[node, FEATURE]]
+        node = nodes[node, MISSING if math.isnan(value) else BELOW if value < values[node] else OTHERWISE]
+    return values[node]
