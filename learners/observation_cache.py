@@ -22,7 +22,7 @@ from riata.runtime.deadline import Deadline
 from riata.runtime.loading import resolve
 
 FOLDER = ".observations"
-_SOURCES = ("probes/*.py", "observing.py", "observations.py", "joined_graph.py")
+_SOURCES = ("probes/*.py", "observing.py", "observations.py", "joined_graph.py", "coarsening.py")
 _PLAIN = [field.name for field in fields(Observation) if field.name not in ("features", "graph")]
 
 
