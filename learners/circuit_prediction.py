@@ -32,19 +32,29 @@ OnListing = Callable[[Options, str, Deadline], Outcome]
 
 
 def decide(
-    model: Model, prop: Property, name: str, options: Options, deadline: Deadline, on_listing: OnListing
+    model: Model,
+    prop: Property,
+    name: str,
+    options: Options,
+    deadline: Deadline,
+    on_listing: OnListing,
+    must_list: bool = False,
 ) -> Outcome:
     folder = weights_folder(options.weights)
     require_weights(name, folder)
     can_list = prop.formula is not None and bool(meant_by(name, folder, "graph"))
-    can_list &= model.form != "unconstrained"
+    can_list &= model.form in ("system", "network")
     if not meant_by(name, folder, "circuit"):
         if can_list:
             return on_listing(options, name, deadline)
         raise LimitReached("these weights have no learner that reads circuits; riata train makes one")
     if can_list and _state_bits(model, prop, options, deadline) <= LISTED_BITS:
         with suppress(LimitReached):
-            return on_listing(options, name, deadline)
+            limit = deadline if must_list else deadline.within(deadline.remaining / 2)
+            with limit.enforced():
+                return on_listing(options, name, limit)
+    if must_list:
+        raise LimitReached("the model is too large to list")
     return _from_circuit(model, prop, name, replace(options, certify=False), deadline)
 
 

@@ -21,7 +21,7 @@ _HOMES = {
     "riata.markov": ["estimate", "probability", "markov_chain", "violation_curve"],
     "riata.models.kripke": ["Kripke"],
     "riata.options": ["Options"],
-    "riata.requirements.answers": ["Comparison", "Satisfiability"],
+    "riata.requirements.answers": ["Comparison", "Satisfiability", "SatisfiabilityPrediction"],
     "riata.requirements.questions": ["equivalent", "implies", "sat"],
     "riata.results": [
         "CircuitInfo",

@@ -56,9 +56,11 @@ ENGINE_NAMES = tuple(
 """What `--engine` takes. `exact` and `auto` are schedules of the others."""
 ENGINES_WITHOUT_MODEL = (
     "exact",
+    "auto",
     *dict.fromkeys(e.name for e in ENGINES if e.is_offered and e.form in ("system", "circuit")),
+    *LEARNERS,
 )
-"""Those that decide satisfiability."""
+"""Those that decide or predict satisfiability."""
 
 LISTINGS = {"system": "riata.portfolio.listing", "network": "riata.engines.fsp.listing"}
 """By form of model: the module that counts its states and writes them out."""

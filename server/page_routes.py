@@ -41,7 +41,7 @@ _TASKS: dict[str, tuple[str, type[queries.Problem]]] = {
 
 @routes.get("/")
 def check_page() -> str:
-    return _page("check.html", model_examples(), sorted(ENGINE_NAMES, key=lambda name: name != "auto"))
+    return _page("check.html", model_examples(), ENGINE_NAMES)
 
 
 @routes.get("/requirements")
@@ -102,6 +102,7 @@ def outline_formulas(kind: str) -> Response:
 
 
 def _page(template: str, examples: Menu, engines: Sequence[str] = ()) -> str:
+    engines = sorted(engines, key=lambda name: name != "auto")
     return render_template(
         template, settings=context.settings(), examples=json.dumps(examples), engines=engines
     )

@@ -40,10 +40,13 @@ def _allowed(timeout: float | None, settings: Settings) -> float:
     return timeout or settings.timeout
 
 
+Schedule = Annotated[str, _described("How engines share time. It changes no verdict.", "schedule")]
+
+
 class Choices(Struct, kw_only=True):
     """How to check."""
 
-    engine: Annotated[str, _described("`auto` routes by the formula's length.", "engine")] = "auto"
+    engine: Annotated[str, _described("`auto` adds a guess where nothing is proved.", "engine")] = "auto"
     logic: Annotated[str, _described("The logic of the formula.", "logic")] = "ltl"
     timeout: Annotated[float, _described("Seconds for each property.", gt=0)] | None = None
     explain: Annotated[bool, _described("Also warn of vacuous truth.")] = False
@@ -53,6 +56,7 @@ class Choices(Struct, kw_only=True):
         None
     )
     hints: Annotated[str, _described("SMV: derive hints for guided search.", "hints")] = "none"
+    schedule: Schedule = Options.schedule
 
     def options(self, settings: Settings) -> Options:
         """The server's options with these choices, or `InputError` if it does not allow them."""
@@ -165,19 +169,18 @@ class Simulation(Problem, kw_only=True):
 class Question(Struct, kw_only=True):
     """How to answer a question about formulas alone."""
 
-    engine: Annotated[str, _described(f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")] = "exact"
+    engine: Annotated[str, _described(f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")] = "auto"
     timeout: Annotated[float, _described("Seconds for all of the work.", gt=0)] | None = None
     explain: Annotated[
         bool, _described("Also give timelines, and the requirements that are implied or never triggered.")
     ] = False
     bound: Annotated[int, _described("The depth that `bmc` searches to.", ge=0, le=10**6)] | None = None
+    schedule: Schedule = Options.schedule
     id: Annotated[Identity, _described("Returned with the answer.")] = None
 
     def options(self, settings: Settings) -> Options:
-        timeout = _allowed(self.timeout, settings)
-        return replace(
-            settings.options(), engine=self.engine, timeout=timeout, explain=self.explain, bound=self.bound
-        )
+        chosen = {name: getattr(self, name) for name in ("engine", "explain", "bound", "schedule")}
+        return replace(settings.options(), timeout=_allowed(self.timeout, settings), **chosen)
 
 
 class Requirements(Question, kw_only=True):

@@ -36,9 +36,9 @@ def answers() -> Schema:
         device=text,
         seconds=number,
         counterexample=_object(steps=_list(step), loop=loop) | {"type": ["object", "null"]},
-        prediction=_object(learner=text, probability_holds=number) | {"type": ["object", "null"]},
+        prediction=_prediction(probability_holds=number),
         warnings=_list(text),
-        reason=typed("string", "Why there is no exact verdict."),
+        reason=typed("string", "Why there is no exact verdict, and under `auto` why there is no prediction."),
         details=typed("object", "Values that are particular to the engine."),
     )
     counts = dict.fromkeys(("workers", "ready", "busy", "compiling", "queued", "replaced"), whole)
@@ -65,13 +65,13 @@ def _question_answers(of_result: Schema) -> Schema:
     shared = {key: of_result[key] for key in ("id", "exact", "engine", "stage", "seconds", "warnings")}
     shared |= {
         "witness": of_result["counterexample"],
-        "prediction": typed("null", "No learner takes these questions."),
         "reason": typed("string", "Why there is no verdict, or why a conflict may not be minimal."),
         "timelines": _list(_object(requirement=name, rows=_list(_object()), causes=_list(_object()))),
     }
     always = ("verdict", "exact", "witness", "prediction")
     satisfiability = {
         "verdict": {"enum": [SATISFIABLE, UNSATISFIABLE, UNKNOWN]},
+        "prediction": _prediction(probability_satisfiable={"type": "number"}),
         "conflict": _list(name) | typed(["array", "null"], "Names, or else lines or places in the list."),
         "minimal": typed(["boolean", "null"], "Whether every member of the conflict is proved necessary."),
         "implied": _list(_object(requirement=name, by=_list(name), removable=flag)),
@@ -79,6 +79,7 @@ def _question_answers(of_result: Schema) -> Schema:
     }
     comparison: Schema = {
         "verdict": {"enum": [YES, NO, UNKNOWN]},
+        "prediction": _prediction(probability_holds=typed("number", "That the answer is yes.")),
         "satisfied": {"enum": ["A", "B", None], "description": "The formula that is true on the witness."},
     }
     return {
@@ -93,6 +94,11 @@ def ref(name: str) -> Schema:
 
 def typed(kind: str | list[str], meaning: str) -> Schema:
     return {"type": kind, "description": meaning}
+
+
+def _prediction(**probability: Schema) -> Schema:
+    guess = _object(learner={"type": "string"}, **probability)
+    return guess | typed(["object", "null"], "A learner's guess, which proves nothing.")
 
 
 def _list(items: Schema) -> Schema:

@@ -23,7 +23,7 @@ from riata.files import file_errors
 VERSION = 1
 _ONCE_UNSTATED = {"keep": [], "traces": True}
 """What a journal means that does not name these."""
-_MAY_CHANGE = ("device", "timeout", "memory", "jobs", "progress")
+_MAY_CHANGE = ("device", "timeout", "memory", "jobs", "schedule", "progress")
 
 
 class Journal:

@@ -64,7 +64,8 @@ class Csv:
                 cells = next(csv.reader(io.StringIO(text.decode(), newline="")))
                 row: Record = dict(zip(self._columns, cells, strict=True))
                 parts = {name: int(row[name] or 1) for name in ("part", "parts")}
-                yield {"verdict": row["verdict"], "exact": row["exact"] == "true", **parts}, len(text)
+                counted = {"verdict": row["verdict"], "prediction": row["prediction"], **parts}
+                yield counted | {"exact": row["exact"] == "true"}, len(text)
 
     def _lines(self, rows: list[list[Any]]) -> bytes:
         text = io.StringIO(newline="")

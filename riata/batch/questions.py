@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from riata.errors import InputError
 from riata.options import Options
-from riata.results import Counterexample, Step
+from riata.results import Counterexample, Prediction, Step
 
 QUESTIONS = ("sat", "implies", "equivalent")
 
@@ -65,10 +65,12 @@ def answer(question: Question, options: Options, cancel: threading.Event | None)
 
 def answer_from(record: Mapping[str, Any]) -> Any:
     """The `Satisfiability` or `Comparison` that a record was made of."""
-    from riata.requirements.answers import Comparison, Satisfiability
+    from riata.requirements.answers import Comparison, Satisfiability, SatisfiabilityPrediction
 
     kind = Satisfiability if record["question"] == "sat" else Comparison
     members = {field.name: record[field.name] for field in fields(kind) if field.name in record}
     if run := record["witness"]:
         members["witness"] = Counterexample([Step(**step) for step in run["steps"]], run["loop"])
+    if guess := record["prediction"]:
+        members["prediction"] = (SatisfiabilityPrediction if kind is Satisfiability else Prediction)(**guess)
     return kind(**members)

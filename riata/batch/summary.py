@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from riata.batch.rows import BadRow, Lines, Record
 
 _OTHER_VERDICTS = ("computed", "satisfiable", "unsatisfiable", "yes", "no")
+_PREDICTED = ("predicted", False)
 
 
 class Summary:
@@ -22,9 +23,7 @@ class Summary:
         self._earlier, self._started = self.rows, time.monotonic()
 
     def add(self, records: Sequence[Record | Lines]) -> None:
-        self._counts.update(
-            [(each["verdict"], each.get("exact", False)) for each in records if not isinstance(each, Lines)]
-        )
+        self._counts.update([_kind(each) for each in records if not isinstance(each, Lines)])
         for each in records:
             if isinstance(each, Lines):
                 self._counts["holds", True] += each.holds
@@ -50,7 +49,7 @@ class Summary:
             "hold": counts["holds", True],
             "violated": counts["violated", True],
             **{verdict: counts[verdict, True] for verdict in _OTHER_VERDICTS},
-            "only predicted": counts["holds", False] + counts["violated", False],
+            "only predicted": counts[_PREDICTED],
             "unknown": counts["unknown", False],
             "bad": self.bad_rows,
         }
@@ -61,3 +60,10 @@ class Summary:
         earlier = f"; {self.rows:,} rows in all" if self._earlier else ""
         earlier += f", with {self.results:,} results" if self._further_parts else ""
         return f"{checked:,} row{'s' * (checked != 1)} in {seconds:.1f} s{earlier}: {outcomes}"
+
+
+def _kind(record: Record) -> tuple[str, bool]:
+    """The answer to a question about requirements stays `unknown` beside its prediction."""
+    verdict, is_exact = record["verdict"], record.get("exact", False)
+    is_guess = not is_exact and (verdict in ("holds", "violated") or record.get("prediction"))
+    return _PREDICTED if is_guess else (verdict, is_exact)

@@ -21,7 +21,11 @@ Patterns = Annotated[
         "--property", metavar="NAME", help="Only those with this name, number or glob; may be repeated."
     ),
 ]
-Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINE_NAMES)}.")]
+ABOUT_AUTO = "With auto, a learner guesses at what stays unknown."
+Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINE_NAMES)}. {ABOUT_AUTO}")]
+Schedule = Annotated[
+    str, typer.Option(metavar="auto|fixed|learned", help="How engines share time. It changes no verdict.")
+]
 Logic = Annotated[str, typer.Option(metavar="ltl|ctl|invar", help="The logic of the formulas given.")]
 Device = Annotated[str, typer.Option(metavar="auto|cpu|cuda", help="Where kernels run; auto picks by size.")]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit for each problem.")]

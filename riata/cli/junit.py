@@ -42,9 +42,8 @@ def write_report(
         elif result.exact:
             note = ElementTree.SubElement(case, "failure", message="violated")
         else:
-            note = ElementTree.SubElement(
-                case, "skipped", message=printable(result.reason or "only a prediction")
-            )
+            why = filter(None, [result.prediction and "only a prediction", result.reason])
+            note = ElementTree.SubElement(case, "skipped", message=printable("; ".join(why)))
         note.text = "\n".join(describe(result))
     counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
     for element in (root, suite):

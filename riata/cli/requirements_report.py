@@ -8,6 +8,7 @@ from typing import Any
 from riata.cli.report import one_line, trace_table
 from riata.cli.terminal import printable, table
 from riata.requirements.answers import NO, YES, Comparison, Satisfiability
+from riata.rounding import percent_text
 
 _TIMELINE_STEPS, _TIMELINE_LINES = 40, 200
 _CLAIMS = {
@@ -23,7 +24,8 @@ def describe(answer: Satisfiability | Comparison, question: str, numbered: str) 
         return f"{numbered} {name}" if isinstance(name, int) else name
 
     method = answer.engine + (f" ({answer.stage})" if answer.stage else "")
-    lines = [f"engine {method}, {answer.seconds:.3g} s"] if answer.exact else []
+    lines = [f"engine {method}, {answer.seconds:.3g} s"] if answer.exact or answer.prediction else []
+    lines += _guess(answer, question)
     lines += [answer.reason] if answer.reason else []
     lines += [f"warning: {warning}" for warning in answer.warnings]
     if isinstance(answer, Satisfiability):
@@ -39,6 +41,18 @@ def describe(answer: Satisfiability | Comparison, question: str, numbered: str) 
     shown = [line for one in answer.timelines or () for line in _timeline(one, label(one["requirement"]))]
     lines += shown[:_TIMELINE_LINES] + ["... --json has the rest"] * (len(shown) > _TIMELINE_LINES)
     return [f"{answer.verdict}: {claim}", *(f"  {printable(line)}" for line in lines)]
+
+
+def _guess(answer: Satisfiability | Comparison, question: str) -> list[str]:
+    if not answer.prediction:
+        return []
+    if isinstance(answer, Satisfiability):
+        claim = "it can hold" if len(answer.requirements) == 1 else "they can all hold"
+        chance = answer.prediction.probability_satisfiable
+    else:
+        claim, chance = _CLAIMS[question][YES], answer.prediction.probability_holds
+    estimate = f"the chance that {claim} at {percent_text(chance, is_exact=False)}"
+    return [f"this is only a prediction: {answer.prediction.learner} puts {estimate}"]
 
 
 def _claim(answer: Satisfiability) -> str:

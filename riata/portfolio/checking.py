@@ -45,7 +45,7 @@ def check(model: Model, prop: Property, options: Options, deadline: Deadline) ->
     if isinstance(prop, DelayProperty):
         computed: Result = resolve("riata.portfolio.delays:compute")(model, prop, options, deadline)
         return computed
-    method, route = partial(_answer, model, prop, options), None
+    method, route = partial(outcome_of, model, prop, options), None
     if options.engine == "auto":
         outcome, route = routing.solve(method, prop, options, deadline)
     else:
@@ -107,13 +107,16 @@ def with_question(answer: Result, model: Model, prop: Property) -> Result:
     )
 
 
-def _answer(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:
-    if name in LEARNERS and model.form != "graph":
+def outcome_of(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:
+    """That of an engine, a learner or a method of `routing`. Its evidence is not yet replayed."""
+    must_list = name == routing.ON_STATES
+    name = "approximate" if must_list else name
+    if name in LEARNERS and (model.form != "graph" or prop.logic == "CTL"):
         predict, on_listing = (
             resolve("riata.learners.circuit_prediction:decide"),
             partial(_solve, model, prop),
         )
-        guess: Outcome = predict(model, prop, name, options, deadline, on_listing)
+        guess: Outcome = predict(model, prop, name, options, deadline, on_listing, must_list)
         return guess
     return _solve(model, prop, options, name, deadline)
 

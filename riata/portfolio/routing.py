@@ -1,13 +1,16 @@
-"""`--engine auto`: the formula's length decides whether a learner or the exact engine goes first.
+"""`--engine auto`: what the exact engines leave undecided gets a learner's guess.
 
-The page, the JSON API and the command line all come through here.
+A long formula on a model whose states can be listed goes to a learner first. The page, the JSON API and the
+command line all come through here.
 """
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
+from riata.engines.notices import UNFAMILIAR
 from riata.engines.protocol import Outcome
 from riata.errors import UnavailableError
 from riata.models.model import Property
@@ -17,14 +20,19 @@ from riata.portfolio.schedules import Attempt, InTurn, Run, Schedule
 from riata.registry import LEARNERS
 from riata.runtime.deadline import Deadline
 
-PREDICTION_SECONDS = 1.0
-"""What a learner gets once the exact engine has used up the time, and the least that it gets before."""
+PREDICTION_SECONDS = 4.0
+"""The least that a learner gets after the exact engine, even past the time limit: it may have to make a
+circuit and probe it."""
+ON_STATES = "approximate, on listed states"
+"""The method that goes first for a long formula. It gives up on a model that is too large to list."""
+_NO_PREDICTION = "; there is no prediction: "
+"""The page's `messages.js` splits a reason here."""
 
 
 def route(prop: Property, options: Options) -> str:
     """`exact` or `approximate`: by the engine if one is named, and otherwise by the formula's length."""
     if options.engine == "auto":
-        learned = _is_predictable(prop) and prop.length > options.exact_length
+        learned = prop.logic in ("LTL", "FLTL") and prop.length > options.exact_length
     else:
         learned = options.engine in LEARNERS
     return "approximate" if learned else "exact"
@@ -32,42 +40,57 @@ def route(prop: Property, options: Options) -> str:
 
 def schedule(prop: Property, options: Options) -> Schedule:
     if route(prop, options) == "exact":
-        afterwards = Run("approximate", at_least=PREDICTION_SECONDS, when=lambda done: done[-1].timed_out)
-        return InTurn([Run("exact"), *[afterwards] * _is_predictable(prop)])
+        return Run("exact")
     # Half the time is kept for the exact engine, in case the model is beyond the learner.
-    learner = Run("approximate", fraction=0.5, at_least=PREDICTION_SECONDS)
+    learner = Run(ON_STATES, fraction=0.5, at_least=1.0)
     settling = [Run("exact", options.settle_seconds, when=_guess)] * (options.settle_seconds > 0)
     return InTurn([learner, *settling, Run("exact", when=lambda done: not _guess(done))])
 
 
 def solve(method: Method, prop: Property, options: Options, deadline: Deadline) -> tuple[Outcome, str]:
-    """An exact outcome with the prediction beside it, or else the prediction; and the route."""
-
-    def available(name: str, limit: Deadline) -> Outcome:
-        try:
-            return method(name, limit)
-        except UnavailableError as missing:
-            if name == "exact":
-                raise
-            return Outcome(None, reason=str(missing))
-
-    execution = Execution(available)
+    """An exact outcome with any prediction beside it, or else the prediction; and the route."""
+    execution = Execution(partial(_if_available, method))
     execution.run(schedule(prop, options), deadline)
-    exact = next((done.outcome for done in execution.attempts if done.method == "exact"), Outcome(None))
+    unrun = Attempt("exact", Outcome(None), False)
+    _, exact, timed_out = next((done for done in execution.attempts if done.method == "exact"), unrun)
     if (guess := _guess(execution.attempts)) is None:
-        return replace(exact, engine=exact.engine or "exact"), "exact"
+        exact = replace(exact, engine=exact.engine or "exact")
+        return with_guess(exact, method, deadline) if exact.holds is None else exact, "exact"
     if exact.holds is not None:
-        return replace(exact, prediction=guess.prediction), route(prop, options)
-    way, reason = route(prop, options), exact.reason
-    if way == "approximate" and any(done.method == "exact" and done.timed_out for done in execution.attempts):
-        # That limit is not the one that the user set.
+        return replace(exact, prediction=guess.prediction), "approximate"
+    if timed_out:  # That limit is not the one that the user set.
         reason = f"above length {options.exact_length} the exact engine gets a brief try, not the time limit"
-    return replace(guess, reason=reason, warnings=(*exact.warnings, *guess.warnings)), way
+        exact = replace(exact, reason=reason)
+    return _in_place_of(exact, guess), "approximate"
+
+
+def with_guess(undecided: Outcome, method: Method, deadline: Deadline) -> Outcome:
+    """A prediction with the exact engine's reason, or else that reason with why there is no prediction."""
+    execution = Execution(partial(_if_available, method))
+    guess = execution.run(Run("approximate", at_least=PREDICTION_SECONDS), deadline)
+    if guess.stage == UNFAMILIAR:  # Its probability is calibrated on other kinds of problem.
+        why = "; ".join(guess.warnings)
+    elif guess.prediction:
+        return _in_place_of(undecided, guess)
+    else:
+        why = "the learner ran out of time" if execution.attempts[-1].timed_out else guess.reason or ""
+    reasons = dict.fromkeys(filter(None, [undecided.reason, why]))
+    return replace(undecided, reason=_NO_PREDICTION.join(reasons))
+
+
+def _if_available(method: Method, name: str, deadline: Deadline) -> Outcome:
+    try:
+        return method(name, deadline)
+    except UnavailableError as missing:
+        if name == "exact":
+            raise
+        return Outcome(None, reason=str(missing))
+
+
+def _in_place_of(undecided: Outcome, guess: Outcome) -> Outcome:
+    warnings, details = (*undecided.warnings, *guess.warnings), {**undecided.details, **guess.details}
+    return replace(guess, reason=undecided.reason, warnings=warnings, details=details)
 
 
 def _guess(attempts: Sequence[Attempt]) -> Outcome | None:
     return next((attempt.outcome for attempt in attempts if attempt.outcome.prediction), None)
-
-
-def _is_predictable(prop: Property) -> bool:
-    return prop.logic in ("LTL", "FLTL")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, TypeVar
 
 from riata.results import Counterexample, Prediction, Step
@@ -15,14 +15,23 @@ Json = Mapping[str, Any]
 T = TypeVar("T")
 
 
+@dataclass(frozen=True, slots=True)
+class SatisfiabilityPrediction:
+    learner: str
+    probability_satisfiable: float
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Answer(ABC):
     """It is true only if the verdict is a proved `satisfiable` or `yes`."""
 
     verdict: str
     witness: Counterexample | None = None
-    prediction: Prediction | None = None
-    """No learner takes these questions."""
+    prediction: SatisfiabilityPrediction | Prediction | None = None
+    """A learner's guess, beside the verdict `unknown`."""
     engine: str
     stage: str | None = None
     seconds: float = 0.0
@@ -74,6 +83,7 @@ class Answer(ABC):
 class Satisfiability(Answer):
     """Whether requirements can all hold: `satisfiable`, `unsatisfiable` or `unknown`."""
 
+    prediction: SatisfiabilityPrediction | None = None
     requirements: Mapping[str | int, str] = field(default_factory=dict, repr=False)
     """The formulas as written, by name. The JSON leaves them out."""
     conflict: Sequence[str | int] | None = None
@@ -85,6 +95,11 @@ class Satisfiability(Answer):
     impossible_triggers: Sequence[Json] | None = None
     """With `explain`: each `trigger` of a `requirement` that is ruled out, and `by` which."""
 
+    def predicted(self, no_run: Prediction) -> Satisfiability:
+        """With a prediction of whether no run meets the requirements."""
+        chance = round(1 - no_run.probability_holds, 6)
+        return replace(self, prediction=SatisfiabilityPrediction(no_run.learner, chance))
+
     def _own_members(self) -> tuple[dict[str, Any], dict[str, Any]]:
         own = {"conflict": self.conflict and list(self.conflict), "minimal": self.minimal}
         return own, {"implied": self.implied, "impossible_triggers": self.impossible_triggers}
@@ -94,8 +109,14 @@ class Satisfiability(Answer):
 class Comparison(Answer):
     """Whether A implies B, or is equivalent to it: `yes`, `no` or `unknown`."""
 
+    prediction: Prediction | None = None
+    """Its `probability_holds` is that of `yes`."""
     satisfied: str | None = None
     """`A` or `B`: the formula that is true on the witness, while the other is false."""
+
+    def predicted(self, no_run: Prediction) -> Comparison:
+        """With a prediction of whether no run tells the formulas apart."""
+        return replace(self, prediction=no_run)
 
     def _own_members(self) -> tuple[dict[str, Any], dict[str, Any]]:
         return {"satisfied": self.satisfied}, {}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from threading import Event
@@ -11,7 +11,7 @@ from typing import Any
 from riata.errors import InputError, LimitReached
 from riata.logic.formula import Formula
 from riata.options import Options
-from riata.registry import ENGINES_WITHOUT_MODEL
+from riata.registry import ENGINES_WITHOUT_MODEL, LEARNERS
 from riata.requirements.answers import (
     NO,
     SATISFIABLE,
@@ -22,6 +22,7 @@ from riata.requirements.answers import (
     Interrupted,
     Satisfiability,
 )
+from riata.requirements.guessing import guessed
 from riata.requirements.reading import Requirement, read_requirements
 from riata.requirements.solver import Decision, Solver, negation
 from riata.runtime.cores import Cores, sharing
@@ -62,7 +63,14 @@ def satisfiability(requirements: Any, options: Options, cancel: Event | None = N
         with _solving(requirements, options, cancel) as (members, warnings, solver):
             texts = {member.name: member.text for member in members}
             answer = replace(answer, requirements=texts, warnings=warnings)
-            decision = solver.decide(members)
+            if options.engine in LEARNERS:
+                return guessed(answer, [members], options, solver.deadline)
+            try:
+                decision = solver.decide(members)
+            except LimitReached as limit:
+                if options.engine != "auto":
+                    raise
+                return guessed(replace(answer, reason=str(limit)), [members], options, solver.deadline)
             verdict = UNSATISFIABLE if decision.conflict else SATISFIABLE
             answer = replace(answer, verdict=verdict, **_found(decision, solver))
             if decision.conflict:
@@ -83,18 +91,27 @@ def comparison(
 ) -> Comparison:
     answer = Comparison(verdict=UNKNOWN, engine=options.engine)
 
-    def tell_apart(pair: Sequence[Requirement], seconds: float) -> bool:
+    def tell_apart(way: list[Requirement], seconds: float) -> bool:
         nonlocal answer
-        decision = solver.decide([pair[0], negation(pair[1])], seconds)
+        decision = solver.decide(way, seconds)
+        open_ways.remove(way)
         answer = replace(answer, **_found(decision, solver))
         if not decision.conflict:
-            answer = replace(answer, verdict=NO, satisfied=pair[0].label)
+            answer = replace(answer, verdict=NO, satisfied=way[0].label)
         return not decision.conflict
 
     try:
         with _solving({"A": a, "B": b}, options, cancel) as (pair, warnings, solver):
             answer = replace(answer, warnings=warnings)
-            solver.in_rounds([pair, pair[::-1]] if both_ways else [pair], tell_apart)
+            open_ways = [[true, negation(false)] for true, false in [pair, pair[::-1]][: 1 + both_ways]]
+            if options.engine in LEARNERS:
+                return guessed(answer, open_ways, options, solver.deadline)
+            try:
+                solver.in_rounds(open_ways, tell_apart)
+            except LimitReached as limit:
+                if options.engine != "auto":
+                    raise
+                return guessed(replace(answer, reason=str(limit)), open_ways, options, solver.deadline)
             answer = replace(answer, verdict=NO if answer.witness else YES)
             if options.explain:
                 answer = resolve("riata.requirements.explaining:explained_comparison")(solver, *pair, answer)

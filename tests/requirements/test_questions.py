@@ -285,7 +285,7 @@ def test_the_commands(cli):
         (["sat"], "no requirements"),
         (["sat", "-f", "spec.ltl"], "where a formula belongs"),
         (["equivalent", "old.ltl", "new.ltl"], "where a formula belongs"),
-        (["sat", "-f", "p", "--engine", "gnn"], "needs a model"),
+        (["sat", "-f", "p", "--engine", "compositional"], "needs a model"),
         (["implies", "p", "q", "--engine", "compositional"], "needs a model"),
         (["implies", "p", "q &"], "B, line 1, column 4"),
     ]:

@@ -37,11 +37,12 @@ def test_text_is_a_files_content_and_never_its_name(server):
         ("sat", {"requirements": []}, "no requirements"),
         ("sat", {"requirements": ["p" * 100_001] * 2}, "more than the limit"),
         ("sat", {"requirements": "p", "timeout": 1e6}, "more than the limit"),
-        ("sat", {"requirements": "p", "engine": "xgboost"}, "needs a model"),
+        ("sat", {"requirements": "p", "engine": "compositional"}, "needs a model"),
+        ("sat", {"requirements": "p", "schedule": "soon"}, "not one of auto, fixed, learned"),
         ("implies", {"a": "p"}, "missing required field `b`"),
         ("equivalent", {"a": "p", "b": "p" * 200_001}, "more than the limit"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_refusals(server, route, body, message):
     response = server.post(f"api/{route}", body)

@@ -3,6 +3,7 @@ import time
 import pytest
 
 import riata
+from riata.engines.notices import UNFAMILIAR
 from riata.engines.protocol import Outcome
 from riata.errors import UnavailableError
 from riata.portfolio import checking, routing
@@ -22,9 +23,10 @@ class Engines:
         self.calls = []
         self.exact = lambda deadline: Outcome(True, engine="explicit")
         guess = Outcome(None, engine="gnn", prediction=Prediction("gnn", 0.2))
-        self.approximate = lambda deadline: guess
+        self.approximate = self.listed = lambda deadline: guess
 
     def __call__(self, model, prop, options, name, deadline):
+        name = "listed" if name == routing.ON_STATES else name
         self.calls.append((name, deadline.seconds))
         return getattr(self, name)(deadline)
 
@@ -35,7 +37,7 @@ class Engines:
 
 @pytest.fixture
 def engines(monkeypatch):
-    monkeypatch.setattr(checking, "_solve", stand_in := Engines())
+    monkeypatch.setattr(checking, "outcome_of", stand_in := Engines())
     return stand_in
 
 
@@ -55,7 +57,7 @@ def test_up_to_the_length_no_learner_runs(engines):
 
 def test_above_it_the_exact_engine_briefly_follows_and_overrules_the_learner(engines):
     result = check(101)
-    assert engines.order == ["approximate", "exact"]
+    assert engines.order == ["listed", "exact"]
     assert engines.calls[1][1] == 0.25
     assert (result.route, result.holds, result.prediction.verdict) == ("approximate", True, Verdict.VIOLATED)
 
@@ -69,12 +71,18 @@ def test_an_unsettled_prediction_is_not_exact(engines):
 
 def test_settling_can_be_turned_off(engines):
     assert not check(101, settle_seconds=0).exact
-    assert engines.order == ["approximate"]
+    assert engines.order == ["listed"]
 
 
-def test_only_the_time_limit_brings_a_learner_to_a_short_formula(engines):
-    engines.exact = lambda deadline: Outcome(None, reason="the memory limit was reached")
-    assert check(5, timeout=60).prediction is None
+def out_of_memory(deadline):
+    return Outcome(None, reason="out of memory", warnings=["a dead end"])
+
+
+def test_any_limit_brings_a_learner_to_a_short_formula(engines):
+    engines.exact = out_of_memory
+    result = check(5, timeout=60)
+    assert (result.verdict, result.exact, result.reason) == (Verdict.VIOLATED, False, "out of memory")
+    assert "a dead end" in result.warnings
     engines.exact = run_out
     result = check(5, timeout=0.01)
     assert (result.route, result.exact, result.prediction.learner) == ("exact", False, "gnn")
@@ -87,12 +95,50 @@ def unavailable(deadline):
 
 @pytest.mark.parametrize("failure", [unavailable, lambda deadline: Outcome(None, reason="too many states")])
 def test_without_a_prediction_the_exact_engine_gets_the_time(engines, failure):
-    engines.approximate = failure
+    engines.listed = failure
     result = check(101, timeout=60)
     assert (result.route, result.holds) == ("exact", True)
     assert [seconds for _, seconds in engines.calls] == [pytest.approx(30, abs=5), 60]
 
 
-def test_ctl_is_never_predicted(engines):
-    assert riata.check(DIGITS, "AX " * 60 + "p", engine="auto", logic="ctl").route == "exact"
-    assert engines.order == ["exact"]
+def test_a_long_formula_on_a_large_model_is_predicted_last(engines):
+    engines.listed, engines.exact = unavailable, out_of_memory
+    result = check(101)
+    assert engines.order == ["listed", "exact", "approximate"]
+    assert (result.route, result.prediction.learner, result.reason) == ("exact", "gnn", "out of memory")
+
+
+def test_ctl_is_predicted_last_whatever_its_length(engines):
+    engines.exact = out_of_memory
+    result = riata.check(DIGITS, "AX " * 120 + "p", engine="auto", logic="ctl")
+    assert (result.route, result.exact, engines.order) == ("exact", False, ["exact", "approximate"])
+
+
+def unfamiliar(deadline):
+    return Outcome(None, stage=UNFAMILIAR, prediction=Prediction("gnn", 0.99), warnings=["it is unlike any"])
+
+
+@pytest.mark.parametrize(
+    ("learner", "ending"),
+    [
+        (unfamiliar, "; there is no prediction: it is unlike any"),
+        (unavailable, "; there is no prediction: no learner is installed"),
+        (run_out, "; there is no prediction: the learner ran out of time"),
+        (out_of_memory, ""),
+    ],
+)
+def test_an_unknown_with_no_guess_says_why(engines, monkeypatch, learner, ending):
+    monkeypatch.setattr(routing, "PREDICTION_SECONDS", 0.01)
+    engines.exact, engines.approximate = out_of_memory, learner
+    result = check(5, timeout=0.05)
+    assert (result.verdict, result.prediction, result.stage) == (Verdict.UNKNOWN, None, None)
+    assert result.reason == "out of memory" + ending
+
+
+def test_a_guess_leaves_no_evidence_and_passes_no_test(engines, cli, tmp_path):
+    engines.exact = out_of_memory
+    trace, report = tmp_path / "trace.csv", tmp_path / "report.xml"
+    flags = ["--engine", "auto", "--schedule", "fixed", "--explain", "--trace", trace, "--junit", report]
+    status, out, _ = cli("check", DIGITS, "-f", "G p", *flags)
+    assert (status, trace.exists()) == (3, False) and out.startswith("predicted, not proved, violated")
+    assert '<skipped message="only a prediction; out of memory"' in report.read_text()

@@ -25,6 +25,7 @@ def batch(
         typer.Option("--output", "-o", help="The results: .jsonl, .csv or .parquet; else printed."),
     ] = None,
     engine: flags.Engine = DEFAULTS.engine,
+    schedule: flags.Schedule = DEFAULTS.schedule,
     device: flags.Device = DEFAULTS.device,
     timeout: flags.Timeout = None,
     resume: Annotated[
@@ -62,6 +63,7 @@ def batch(
 
     options = Options(
         engine=engine,
+        schedule=schedule,
         device=device,
         timeout=timeout,
         explain=explain,

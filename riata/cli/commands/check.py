@@ -39,6 +39,7 @@ def check(
     jobs: flags.Jobs = None,
     logic: flags.Logic = DEFAULTS.logic,
     engine: flags.Engine = DEFAULTS.engine,
+    schedule: flags.Schedule = DEFAULTS.schedule,
     device: flags.Device = DEFAULTS.device,
     timeout: flags.Timeout = None,
     memory: flags.Memory = DEFAULTS.memory,
@@ -73,6 +74,7 @@ def check(
 
     options = Options(
         engine=engine,
+        schedule=schedule,
         logic=logic.lower(),
         device=device,
         timeout=timeout,

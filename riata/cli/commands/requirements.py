@@ -22,7 +22,9 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-Engine = Annotated[str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINES_WITHOUT_MODEL)}.")]
+Engine = Annotated[
+    str, typer.Option(metavar="NAME", help=f"One of {', '.join(ENGINES_WITHOUT_MODEL)}. {flags.ABOUT_AUTO}")
+]
 Timeout = Annotated[float | None, typer.Option(metavar="SECONDS", help="The time limit for all of the work.")]
 
 
@@ -48,6 +50,8 @@ def sat(
     memory: flags.Memory = DEFAULTS.memory,
     jobs: flags.Jobs = None,
     bound: flags.Bound = None,
+    schedule: flags.Schedule = DEFAULTS.schedule,
+    weights: flags.Weights = None,
 ) -> None:
     """Can these LTL requirements all hold? Shows a witness, or a minimal set that conflict.
 
@@ -56,6 +60,7 @@ def sat(
     _refuse_files(*formulas or [])
     ask = partial(riata.sat, [*([file] if file else []), *(formulas or [])])
     options = {"engine": engine, "timeout": timeout, "memory": memory, "jobs": jobs, "bound": bound}
+    options |= {"schedule": schedule, "weights": weights}
     _answer(ask, as_json, "sat", file is not None, explain=explain, **options)
 
 
@@ -75,9 +80,12 @@ def _add_comparison(question: str, summary: str) -> None:
         memory: flags.Memory = DEFAULTS.memory,
         jobs: flags.Jobs = None,
         bound: flags.Bound = None,
+        schedule: flags.Schedule = DEFAULTS.schedule,
+        weights: flags.Weights = None,
     ) -> None:
         _refuse_files(a, b)
         options = {"engine": engine, "timeout": timeout, "memory": memory, "jobs": jobs, "bound": bound}
+        options |= {"schedule": schedule, "weights": weights}
         _answer(partial(getattr(riata, question), a, b), as_json, question, False, explain=explain, **options)
 
 

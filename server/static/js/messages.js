@@ -20,6 +20,7 @@ const WORDINGS = [
   [/ is not a Markov chain\. Write its states out with `riata convert .*$/, " is not a Markov chain"],
   [/the GNN needs torch and torch-geometric: .*$/, "the GNN is not installed on this server"],
   [/(^.*: )?there are no weights(.*) here; riata train writes them$/, "this server has no weights$2"],
+  [/^these weights (have no learner .*); riata train makes one$/, "this server's weights $1"],
   [/(^|; )(install Riata again|run riata train again)$/, "$1the server needs new ones"],
   [/^the timeout is more than the limit of (\S+ s)$/, "this server allows at most $1"],
   [/^request: Expected `.* - at `(\w+)`$/, (_, key) => `${CONTROLS[key] ?? key} cannot have this value`],
@@ -29,6 +30,11 @@ const WORDINGS = [
 const logicAdvice = (section) =>
   `; set Logic to ${section.replace("SPEC", "")}, or in the model write ${section}`;
 
-/** An error, reason or warning in terms of the page's controls. */
-export const onPage = (text) =>
+/** Under `auto`, this joins the exact engine's reason to the learner's. */
+const NO_PREDICTION = "; there is no prediction: ";
+
+const reworded = (text) =>
   WORDINGS.reduce((message, [pattern, wording]) => message.replace(pattern, wording), text);
+
+/** An error, reason or warning in terms of the page's controls. */
+export const onPage = (text) => text.split(NO_PREDICTION).map(reworded).join(NO_PREDICTION);

@@ -83,4 +83,4 @@ function otherFormat(store) {
 const routeMeaning = (route) =>
   route === "exact"
     ? "The exact engine proves or refutes the formula."
-    : `Above length ${form.dataset.exactLength} a learner predicts first, and the exact engine then tries briefly.`;
+    : `Above length ${form.dataset.exactLength} a learner predicts first, and the exact engine then tries briefly. On a large model the exact engine goes first.`;

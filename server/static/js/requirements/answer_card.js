@@ -1,7 +1,7 @@
-// The answer to a question about formulas alone: a conflict, or a run that shows it.
+// The answer to a question about formulas alone: a conflict, a run that shows it, or a learner's guess.
 import { button, fill, fold, h } from "../dom.js";
 import { warningList } from "../faults.js";
-import { verdictView } from "../results/verdict.js";
+import { caveat, estimate, verdictView } from "../results/verdict.js";
 import { traceView } from "../trace/trace.js";
 import { duration, onPage, sentence } from "../words.js";
 
@@ -26,9 +26,21 @@ const WORDS = {
 };
 
 const UNKNOWN = ["unknown", "Unknown", "Nothing is proved or refuted."];
-const IN_BRIEF = { proved: "Yes", refuted: "No", unknown: "Unknown" };
+const IN_BRIEF = { proved: "Yes", refuted: "No", predicted: "Only predicted", unknown: "Unknown" };
+/** For each question: what the probability is of, and the guess in words if it is high and if it is low. */
+const GUESSES = {
+  sat: ["they can all hold", "satisfiable", "unsatisfiable"],
+  implies: ["A implies B", "A implies B", "A does not imply B"],
+  equivalent: ["A and B are equivalent", "equivalent", "not equivalent"],
+};
 
-const wordsFor = (question, answer) => WORDS[question][answer.verdict] ?? UNKNOWN;
+function wordsFor(question, { verdict, prediction, reason }) {
+  if (!prediction) return WORDS[question][verdict] ?? UNKNOWN;
+  const [claim, yes, no] = GUESSES[question];
+  const chance = prediction.probability_satisfiable ?? prediction.probability_holds;
+  const estimated = estimate({ ...prediction, probability_holds: chance }, "puts", claim);
+  return ["predicted", `Prediction only: probably ${chance >= 0.5 ? yes : no}`, caveat(estimated, reason)];
+}
 
 export const inBrief = (question, answer) => IN_BRIEF[wordsFor(question, answer)[0]];
 
@@ -45,7 +57,7 @@ export function answerCard(question, answer, conflict, goTo) {
       h("span", { class: "hint" }, `engine ${answer.engine} · ${duration(answer.seconds)}`),
     ),
     h("p", null, meaning, question === "equivalent" && answer.satisfied && ` ${answer.satisfied}.`),
-    answer.reason && h("p", null, sentence(onPage(answer.reason))),
+    answer.reason && !answer.prediction && h("p", null, sentence(onPage(answer.reason))),
     conflict.length > 0 && conflictView(conflict, answer.minimal, goTo),
     warningList(answer.warnings),
     answer.witness && witnessView(answer),

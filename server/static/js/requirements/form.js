@@ -13,7 +13,7 @@ export const DEFAULTS = {
   format: "ltl",
   a: "",
   b: "",
-  engine: "exact",
+  engine: "auto",
   timeout: "",
   bound: "",
 };

@@ -6,7 +6,7 @@ import { form } from "../query/controls.js";
 export function continuation(check, number, engine, actions) {
   const { result } = check.answers[number];
   const seconds = Number(form.dataset.maxTimeout);
-  const wasExact = ["exact", "auto"].includes(engine) && !result.prediction;
+  const wasExact = ["exact", "auto"].includes(engine) && result.route !== "approximate";
   const couldGetFurther = /time limit/.test(result.reason) && check.asked.request.timeout !== seconds;
   if (result.exact || check.continued.has(number) || (wasExact && !couldGetFurther)) return null;
   const focused = { "data-takes-focus": true };

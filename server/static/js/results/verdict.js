@@ -71,17 +71,19 @@ export function meaning(result, isOfCircuit = false) {
     case "computed":
       return `The ${result.formula.startsWith("MAX") ? "most" : "fewest"} steps from the first condition to the second.`;
     case "predicted":
-      return (
-        `${estimate(result.prediction)}. This is a guess, not a proof, and it can be wrong.` +
-        (result.reason ? ` Nothing is proved: ${onPage(result.reason)}.` : "")
-      );
+      return caveat(estimate(result.prediction), result.reason);
     default:
       return `Nothing is proved or refuted. ${reason}`;
   }
 }
 
-export const estimate = ({ learner, probability_holds: chance }, verb = "puts") =>
-  `${LEARNER_NAMES[learner] ?? learner} ${verb} the chance that it holds at ${confidence(chance)}`;
+export const estimate = ({ learner, probability_holds: chance }, verb = "puts", claim = "it holds") =>
+  `${LEARNER_NAMES[learner] ?? learner} ${verb} the chance that ${claim} at ${confidence(chance)}`;
+
+/** A learner's estimate with what it is worth, and the reason why nothing is proved. */
+export const caveat = (estimated, reason) =>
+  `${estimated}. This is a guess, not a proof, and it can be wrong.` +
+  (reason ? ` Nothing is proved: ${onPage(reason)}.` : "");
 
 export const agrees = (prediction, exact) =>
   prediction.probability_holds >= 0.5 === (exact.verdict === "holds");
