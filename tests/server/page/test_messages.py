@@ -59,7 +59,9 @@ def test_every_flag_becomes_a_control_and_users_text_stays(page, server):
 
     refusal = server.post("api/check", {"model": {"format": "smv", "text": "MODULE top"}}).json()
     own = ["unknown atom '--bound'", "vacuous: a -- use --engine bdd\n is never true", "x--main; raise --y"]
-    assert on_page([refusal["message"], *own]) == [
+    two_reasons = "raise --bound; there is no prediction: reals need --engine smt"
+    assert on_page([refusal["message"], two_reasons, *own]) == [
         "there is no MODULE main; set Top module to one of top",
+        "raise Bound; there is no prediction: reals need Engine set to smt",
         *own,
     ]

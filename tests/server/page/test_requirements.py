@@ -37,3 +37,18 @@ def test_two_formulas_and_a_typo_in_one(workbench, page, expect):
     page.click("[type=submit]")
     page.locator("#refusal").get_by_text("line 1, column 5").click()
     expect(page.locator("#b")).to_be_focused()
+
+
+def test_a_guess_is_worded_as_one(workbench, page):
+    def give_up(route):
+        guess = {"learner": "xgboost", "probability_satisfiable": 0.2}
+        undecided = {"verdict": "unknown", "exact": False, "witness": None, "reason": "raise --bound"}
+        assert route.request.post_data_json["engine"] == "auto"
+        route.fulfill(json=route.fetch().json() | undecided | {"prediction": guess})
+
+    page.route("**/api/sat", give_up)
+    workbench.open("requirements", requirements="p")
+    assert page.inner_text("#summary") == "Can these all hold? Only predicted"
+    card = page.inner_text(".result.predicted")
+    assert "Prediction only: probably unsatisfiable" in card and "they can all hold at 20.0%" in card
+    assert card.count("Nothing is proved: raise Bound.") == 1 and "--bound" not in card
