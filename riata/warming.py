@@ -33,6 +33,7 @@ from riata.errors import UnavailableError
 from riata.evidence import gates
 from riata.evidence.lassos import truth_on_lasso
 from riata.kernels import caching, compilation, graphs, product, spaces
+from riata.kernels.aigs.levels import logic_levels
 from riata.kernels.batch.lassos import record_lassos
 from riata.kernels.batch.layout import Batch, blank_answers, pack_models
 from riata.kernels.batch.programs import assign_lanes, translate_problems
@@ -40,6 +41,7 @@ from riata.kernels.devices import choose_device
 from riata.kernels.graphs.frontier import Traversal, cpu_advance
 from riata.kernels.graphs.interpreter import Interpreter
 from riata.kernels.graphs.steps import STEPS, cpu_loop
+from riata.kernels.sat import cnf, query, store
 from riata.kernels.signatures import annotated_types
 from riata.logic.parser import parse
 from riata.models.networks.model import NetworkModel
@@ -200,6 +202,7 @@ def _circuit_replay(_: str) -> None:
 def _ic3(_: str) -> None:
     Ic3(_WIRE).solve(2, Deadline())
     walk.decide(CircuitProblem(_WIRE.with_justice(literals([2]))), Options(), Deadline())
+    query.ask(store.new_solver(cnf.definitions(2, _WIRE.gates, literals())), literals([2]))
 
 
 def _circuit_reductions(device: str) -> None:
@@ -208,6 +211,7 @@ def _circuit_reductions(device: str) -> None:
         2, literals([10, 12]), literals([0, 0]), literals([2, 4, 10, 2, 6, 8]).reshape(3, 2), literals([14])
     )
     reduction.reduce(aig, Deadline())
+    logic_levels(aig.gates, aig.nodes)
     simulation.decide(CircuitProblem(aig), Options(device=device), Deadline())
 
 

@@ -25,13 +25,24 @@ _WORK_PER_ROUND, _WORK_PER_UNROLLED_NODE, _WORK_PER_ENCODED_GATE = 200_000, 10, 
 class Correspondence:
     """One search, among the first `candidates` nodes of a circuit whose bad literal is false."""
 
-    def __init__(self, circuit: Circuit, candidates: int, most_work: int, stop: Array) -> None:
+    def __init__(
+        self,
+        circuit: Circuit,
+        candidates: int,
+        most_work: int,
+        stop: Array,
+        simulating: int = _SIMULATED_WORK,
+    ) -> None:
         self._circuit, self._most_work, self._stop = circuit, most_work, stop
-        self._classes, self._column = simulated(circuit, candidates, _SIMULATED_WORK)
+        self._classes, self._column = simulated(circuit, candidates, simulating)
 
     @property
     def work(self) -> int:
         return int(self._classes.counters[WORK])
+
+    def conjectures(self) -> Array:
+        """By node: the earliest literal that nothing has told it apart from so far. It is not proved."""
+        return self._classes.representatives()
 
     def representatives(self, depth: int) -> Array | None:
         """By node: the earliest literal that it was proved to equal. None if the work or the time ran out."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.aigs.layout import Circuit
-from riata.kernels.aigs.walks import AGE, HITS, LEGAL, TICK, advance, column_words, ticks_within
+from riata.kernels.aigs.walks import AGE, EFFORT, HITS, LEGAL, TICK, advance, column_words, ticks_within
 from riata.kernels.compilation import Array, compiled
 from riata.runtime.deadline import Deadline
 
@@ -69,6 +69,32 @@ def recorded(circuit: Circuit, seed: int, hit: Hit, deadline: Deadline) -> tuple
         _advance(circuit, column, seed, hit.number, hit.age, min(end + stretch, hit.tick), lane, steps)
     is_legal = steps[:, 0].astype(np.bool_)
     return initial, steps[is_legal & np.append(is_legal[1:], True), 1:]
+
+
+class Snapshots(NamedTuple):
+    values: Array
+    """By snapshot and node."""
+    legal: Array
+    """By snapshot: the lanes that met the constraints."""
+    hit: int | None
+    """The first step in which a lane was bad, with a snapshot or without."""
+
+
+def snapshots(circuit: Circuit, seed: int, ticks: list[int], most_effort: int) -> Snapshots:
+    """Of one column's runs after these numbers of steps, or the first of them that the effort allows."""
+    nodes = 1 + circuit.inputs + len(circuit.next) + len(circuit.gates)
+    column, nothing = np.zeros(column_words(circuit), np.int64), np.empty((0, 0), np.uint8)
+    values, legal, hit = np.empty((len(ticks), nodes), np.int64), list[int](), None
+    for row, tick in zip(values, ticks, strict=True):
+        _advance(circuit, column, seed, 0, ticks[-1], tick, 0, nothing)
+        if column[HITS]:
+            hit, column[HITS], circuit = int(column[AGE]) - 1, 0, circuit._replace(bad=0)
+            _advance(circuit, column, seed, 0, ticks[-1], tick, 0, nothing)
+        row[:] = column[:nodes]
+        legal.append(column[LEGAL])
+        if column[EFFORT] > most_effort:
+            break
+    return Snapshots(values[: len(legal)], np.array(legal, np.int64), hit)
 
 
 @compiled(allocates=False)

@@ -61,7 +61,7 @@ class Walk(NamedTuple):
 
 @compiled(allocates=False)
 def advance(solver: Solver, walk: Walk) -> int:
-    """Walk on until a loop closes, or room runs short, or the solver is stopped."""
+    """Walk on until a loop closes, or room runs short, or the solver must pause."""
     s = pointers(solver)
     keep_open(s, pointers(walk.roots), len(walk.roots))
     focus(s, int64(0), pointers(walk.roots), int64(0))

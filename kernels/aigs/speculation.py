@@ -37,16 +37,41 @@ class _Graph(NamedTuple):
     table: Array
     mask: int
 
+    @classmethod
+    def of(cls, first_gate: int, room: int) -> _Graph:
+        """With no gates yet, and room for so many nodes."""
+        slots, count = 2 << room.bit_length(), np.array([first_gate], np.int64)
+        return cls(count, np.zeros(2 * room, np.int32), np.zeros(slots, np.int32), slots - 1)
+
+    def gates(self, first_gate: int) -> Array:
+        return self.operands[2 * first_gate : 2 * self.counters[0]].reshape(-1, 2)
+
+
+class Copies:
+    """Copies of some gates in one graph with no latches, with constants folded and equal gates shared."""
+
+    def __init__(self, first_gate: int, most_gates: int) -> None:
+        self._first_gate, self._graph = first_gate, _Graph.of(first_gate, first_gate + most_gates)
+
+    @property
+    def gates(self) -> Array:
+        return self._graph.gates(self._first_gate)
+
+    def add(self, gates: Array, leaves: Array, representatives: Array) -> Array:
+        """By node: its literal in one more copy, given those of the nodes before the gates."""
+        nodes = len(representatives)
+        own, images = np.empty(nodes, np.int32), np.zeros(nodes, np.int32)
+        own[: len(leaves)] = leaves
+        _write_step(self._graph, gates, representatives, own, images, nodes, own, nodes)
+        return images
+
 
 def unrolled(circuit: Circuit, representatives: Array, earlier_steps: int, from_reset: bool) -> Unrolling:
     nodes, latches, steps = len(representatives), len(circuit.next), earlier_steps + 1
     first_gate = 1 + latches + steps * circuit.inputs
     members = np.flatnonzero(representatives >> 1 != np.arange(nodes))
     room = first_gate + steps * len(circuit.gates) + 3 * earlier_steps * len(members)
-    slots = 2 << room.bit_length()
-    graph = _Graph(
-        np.array([first_gate], np.int64), np.zeros(2 * room, np.int32), np.zeros(slots, np.int32), slots - 1
-    )
+    graph = _Graph.of(first_gate, room)
     state = 2 * np.arange(1, 1 + latches, dtype=np.int32)
     state = np.where(circuit.reset <= 1, circuit.reset, state) if from_reset else state
     images, own, assumed = np.zeros(nodes, np.int32), np.zeros(nodes, np.int32), [np.ones(1, np.int32)]
@@ -70,7 +95,7 @@ def unrolled(circuit: Circuit, representatives: Array, earlier_steps: int, from_
 
 
 def _trimmed(graph: _Graph, first_gate: int, state: Array, assumed: Array, goals: Array) -> Unrolling:
-    gates = graph.operands[2 * first_gate : 2 * graph.counters[0]].reshape(-1, 2)
+    gates = graph.gates(first_gate)
     is_kept = read_by(gates, int(graph.counters[0]), np.concatenate([assumed, goals[:, 2:].ravel()]))
     is_kept[:first_gate] = True
     table = np.repeat(2 * np.cumsum(is_kept, dtype=np.int32) - 2, 2)

@@ -12,7 +12,7 @@ from numba import int64
 from riata.kernels.compilation import Array, subroutine
 from riata.kernels.ic3.state import CONSTRAINTS, FIRST_GATE, FIRST_LATCH, State
 from riata.kernels.sat.cnf import END
-from riata.kernels.sat.store import CLOSED, VARIABLES, Solver
+from riata.kernels.sat.store import CLOSED, DOMAIN_END, VARIABLES, VISITS, Solver
 
 _DEAREST = np.float32(1e30)
 
@@ -25,6 +25,7 @@ def lift(s: Solver, t: State, goals: Array, size: int, cube: Array) -> tuple[int
         t.counters[FIRST_GATE],
         s.counters[VARIABLES] - 1,
     )
+    s.counters[VISITS] += variables // 2 + 2 * s.counters[DOMAIN_END]
     increment = t.activities[first_gate]
     for variable in range(first_gate):
         t.costs[variable] = (variable >= first_latch) * increment / (increment + t.activities[variable])

@@ -47,7 +47,7 @@ _MOST_ATTEMPTS = 20
 
 @compiled(allocates=False)
 def advance(solver: Solver, state: State) -> int:
-    """Work until there is an answer or a new frame, or room runs short, or the solver is stopped."""
+    """Work until there is an answer or a new frame, or room runs short, or the solver must pause."""
     s, t = pointers(solver), pointers(state)
     cube, goals = row(t, CUBE), row(t, ASSUMED)
     keep_open(s, t.constraints, t.counters[CONSTRAINTS])

@@ -32,11 +32,13 @@ from riata.kernels.sat.store import (
     TEMPORARIES,
     TRAIL_END,
     VALIDITY,
+    VISITS,
+    VISITS_AN_ASSIGNMENT,
     WASTE,
     Solver,
     collect,
     delete,
-    has_room,
+    must_pause,
     store,
 )
 
@@ -44,6 +46,7 @@ SATISFIABLE, UNSATISFIABLE, UNDECIDED = range(3)
 NO_LIMIT = 2**60
 """On the conflicts of a query."""
 _RESTART_CONFLICTS = 64
+_VISITS_A_QUERY, _VISITS_A_CONFLICT = 100, 200
 
 
 @subroutine
@@ -81,6 +84,7 @@ def focus(s: Solver, frame: int, literals: Array, size: int) -> None:
             if min(positive, negative) >= frame:
                 s.counters[CONTRADICTION] = min(positive, negative)
     settle(s)
+    s.counters[VISITS] += s.counters[DOMAIN_END] + VISITS_AN_ASSIGNMENT * s.counters[TRAIL_END]
 
 
 @subroutine
@@ -88,12 +92,13 @@ def solve(s: Solver, assumptions: Array, assumed: int, clause: Array, size: int,
     """Whether the assumptions, and the clause if its size is not zero, can hold. All lie in the domain.
 
     A model stays in `values`. After a refutation, see `has_failed`; it holds up to the frame in VALIDITY.
-    The query is UNDECIDED after so many conflicts, on `stop`, or without `has_room`.
+    The query is UNDECIDED after so many conflicts, or if the solver `must_pause`.
     """
     _end_query(s)
     s.counters[QUERIES] += 1
+    s.counters[VISITS] += _VISITS_A_QUERY
     _tidy(s)
-    if s.stop[0] or not has_room(s):
+    if must_pause(s):
         return UNDECIDED
     own = int64(size > 0)
     if own and s.counters[CONTRADICTION] == NONE:
@@ -109,9 +114,10 @@ def solve(s: Solver, assumptions: Array, assumed: int, clause: Array, size: int,
                 return UNSATISFIABLE
         conflict = propagate(s)
         if conflict != NONE:
-            if s.counters[CONFLICTS] >= last or s.stop[0] or not has_room(s):
+            if s.counters[CONFLICTS] >= last or must_pause(s):
                 return UNDECIDED
             s.counters[CONFLICTS] += 1
+            s.counters[VISITS] += _VISITS_A_CONFLICT
             learn(s, conflict)
             continue
         if s.counters[CONFLICTS] >= restart:

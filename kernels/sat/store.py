@@ -46,9 +46,12 @@ NONE = -1
     QUERIES,
     CONFLICTS,
     ASSIGNMENTS,
+    VISITS,
+    MOST_WORK,
     COUNTERS,
-) = range(22)
-"""Places in `Solver.counters`."""
+) = range(24)
+"""Places in `Solver.counters`. VISITS are to variables, outside the search itself."""
+VISITS_AN_ASSIGNMENT = 4
 
 
 class Solver(NamedTuple):
@@ -103,6 +106,7 @@ def new_solver(cnf: Definitions, handles: int = 0) -> Solver:
         places=np.zeros(handles, np.int32),
     )
     solver.counters[[VARIABLES, MOST_LEARNT, FOCUS, CONTRADICTION]] = n, 1000, NONE, NONE
+    solver.counters[MOST_WORK] = 2**62
     solver.values[:], solver.phases[:], solver.unit_frames[:] = CLOSED, 1, DELETED
     solver.unit_frames[1] = FOR_EVER
     solver = _with_capacity(solver, 4 * len(cnf.cubes) + 16 * n + 2**14)
@@ -152,6 +156,17 @@ def _define(solver: Solver, starts: Array, cubes: Array) -> None:
 def has_room(s: Solver) -> bool:
     """For one more clause of the solver's, and a few of the caller's."""
     return s.counters[CLAUSES_END] + 4 * (s.counters[VARIABLES] + HEADER) < s.counters[CAPACITY]
+
+
+@subroutine
+def work_done(s: Solver) -> int:
+    """A measure of time that is the same on every machine. Queries are left undecided beyond MOST_WORK."""
+    return s.counters[VISITS] + VISITS_AN_ASSIGNMENT * s.counters[ASSIGNMENTS]
+
+
+@subroutine
+def must_pause(s: Solver) -> bool:
+    return s.stop[0] != 0 or work_done(s) > s.counters[MOST_WORK] or not has_room(s)
 
 
 @subroutine

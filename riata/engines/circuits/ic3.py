@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from riata.circuits.aig import Aig
@@ -39,47 +41,63 @@ class Ic3:
         roots = np.concatenate([aig.next, aig.bad, aig.constraints])
         self._aig, self._cnf = aig, (cnf := definitions(aig.first_gate, aig.gates, roots))
         constraints = cnf.literals(aig.constraints)
-        self._solver = store.new_solver(cnf)
-        self._state = state.new_state(
+        self.solver = store.new_solver(cnf)
+        self.state = state.new_state(
             cnf.starts, cnf.cubes, aig.first_latch, cnf.literals(aig.next), aig.reset, constraints
         )
-        self._state.counters[[state.CTG_THRESHOLD, state.JOINS]] = ctg_threshold, joins
+        self.state.counters[[state.CTG_THRESHOLD, state.JOINS]] = ctg_threshold, joins
         is_set = aig.reset <= 1
-        self._solver.unit_frames[(aig.latch_literals + 1 - aig.reset)[is_set]] = 0
-        self._solver.unit_frames[constraints] = store.FOR_EVER
+        self.solver.unit_frames[(aig.latch_literals + 1 - aig.reset)[is_set]] = 0
+        self.solver.unit_frames[constraints] = store.FOR_EVER
         self._bad: int | None = None
 
     @property
     def frames(self) -> int:
-        return int(self._state.counters[state.TOP])
+        return int(self.state.counters[state.TOP])
 
     def solve(self, bad: int, deadline: Deadline) -> Stimulus | Clauses:
         """A path to `bad`, or an inductive invariant that excludes it. A run goes on where its time ended.
 
         `bad` is one of the circuit's bad literals, or that of a latch or an input.
         """
-        if bad != self._bad:
-            self._bad, count = bad, self._state.counters
-            count[state.BAD] = self._cnf.literals(np.array([bad]))[0]
-            count[[state.OBLIGATIONS, state.WAITING, state.POOL_END, state.IS_PUSHING]] = 0
+        self._aim_at(bad)
         answer = deadline.supervise(self._advance, deadline)
         self._bad = None
         return self._invariant() if answer == search.PROVED else self._stimulus()
+
+    def stretches(self, bad: int, most_work: int) -> Iterator[int]:
+        """The kernel's answers, at least one for each frame, until it has done so much work in all."""
+        self._aim_at(bad)
+        self.solver.counters[store.MOST_WORK], answer = most_work, search.PAUSED
+        while answer == search.PAUSED and store.work_done(self.solver) <= most_work:
+            yield (answer := self._stretch(self.solver.stop))
+
+    def _aim_at(self, bad: int) -> None:
+        if bad != self._bad:
+            self._bad, count = bad, self.state.counters
+            count[state.BAD] = self._cnf.literals(np.array([bad]))[0]
+            count[[state.OBLIGATIONS, state.WAITING, state.POOL_END, state.IS_PUSHING]] = 0
+
+    def _stretch(self, stop: Array) -> int:
+        self.solver, self.state = state.grown(store.grown(self.solver), self.state)
+        return search.advance(self.solver._replace(stop=stop), self.state)
 
     def _advance(self, deadline: Deadline, stop: Array) -> int:
         answer = search.PAUSED
         while answer == search.PAUSED and not stop[0]:
             deadline.report(f"IC3 at frame {self.frames}")
-            self._solver, self._state = state.grown(store.grown(self._solver), self._state)
-            answer = search.advance(self._solver._replace(stop=stop), self._state)
+            answer = self._stretch(stop)
         if answer != search.PAUSED:
             self._bad = None  # an answer that comes too late is thrown away, and must be found again
         return answer
 
     def _invariant(self) -> Clauses:
-        count, clauses = self._state.counters, self._solver.clauses
-        lemmas = np.flatnonzero(self._state.frames[: count[state.LEMMAS]] > count[state.ANSWER])
-        places = self._solver.places[lemmas]
+        return self.lemmas_above(self.state.counters[state.ANSWER])
+
+    def lemmas_above(self, frame: int) -> Clauses:
+        """In the order in which they got their frames."""
+        count, clauses = self.state.counters, self.solver.clauses
+        places = self.solver.places[np.flatnonzero(self.state.frames[: count[state.LEMMAS]] > frame)]
         sizes = clauses[places + store.SIZE]
         starts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
         return Clauses(
@@ -87,8 +105,8 @@ class Ic3:
         )
 
     def _stimulus(self) -> Stimulus:
-        aig, pool, table = self._aig, self._state.pool, self._state.obligations.reshape(-1, state.FIELDS)
-        obligation = self._state.counters[state.ANSWER]
+        aig, pool, table = self._aig, self.state.pool, self.state.obligations.reshape(-1, state.FIELDS)
+        obligation = self.state.counters[state.ANSWER]
         values = np.zeros((table[obligation, state.DEPTH] + 1, aig.first_latch), np.uint8)
         initial = (aig.reset == 1).astype(np.uint8)
         cube = pool[table[obligation, state.START] :][: table[obligation, state.LATCHES]]

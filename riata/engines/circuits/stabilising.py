@@ -7,6 +7,7 @@ If one value of a steady latch rules out a justice literal, a fair path ends wit
 
 from __future__ import annotations
 
+import math
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -26,11 +27,11 @@ class Stabilised(NamedTuple):
     """Literals of latches that stay true in the end."""
 
 
-def stabilising_constraints(aig: Aig, deadline: Deadline) -> Stabilised:
-    """Those that are found by the deadline."""
+def stabilising_constraints(aig: Aig, deadline: Deadline, most_work: float = math.inf) -> Stabilised:
+    """Those that are found by the deadline. A query counts as much work as there are nodes."""
     found = Stabilised([], [])
     with suppress(LimitReached):
-        steps = _TwoSteps(aig, deadline)
+        steps = _TwoSteps(aig, deadline, most_work)
         while steps.extend(found):
             pass
     return found
@@ -39,7 +40,8 @@ def stabilising_constraints(aig: Aig, deadline: Deadline) -> Stabilised:
 class _TwoSteps:
     """Any two steps in a row, late on a fair path."""
 
-    def __init__(self, aig: Aig, deadline: Deadline) -> None:
+    def __init__(self, aig: Aig, deadline: Deadline, most_work: float) -> None:
+        self._queries_left = most_work / aig.nodes
         self._unrolling = unrolling = Unrolling(aig, cells(aig), from_reset=False)
         self._latches, self._deadline = aig.latch_literals.tolist(), deadline
         unrolling.require(unrolling.grow())
@@ -70,4 +72,7 @@ class _TwoSteps:
 
     def _is_impossible(self, *together: int) -> bool:
         self._deadline.check()
+        self._queries_left -= 1
+        if self._queries_left < 0:
+            raise LimitReached("the work for stabilising constraints is spent")
         return self._unrolling.solve([self._unrolling.all(together)], _CONFLICTS_A_QUERY) is False

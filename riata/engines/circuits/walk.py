@@ -5,6 +5,8 @@ The walk is in `riata.kernels.aigs.fair_walk`. It refutes only, and gives up soo
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from riata.circuits.aig import TRUE, Aig
@@ -32,26 +34,32 @@ def decide(problem: CircuitProblem, options: Options, deadline: Deadline) -> Out
 
 def _search(aig: Aig, memory: int, stop: Array) -> Stimulus | None:
     """The circuit has plain resets."""
-    solver, walk = _start(aig, memory)
-    random, loops = np.random.default_rng(0), 0
-    while not stop[0] and loops < _RESTARTS * _UNFAIR_LOOPS_A_START:
-        solver = store.grown(solver)
-        answer = fair_walk.advance(solver._replace(stop=stop), walk)
-        steps = int(walk.counters[STEPS])
+    solver, walk = start(aig, memory)
+    for answer in stretches(solver._replace(stop=stop), walk):
         if answer == fair_walk.FAIR_LOOP:
-            latches = np.arange(aig.latches)
+            latches, steps = np.arange(aig.latches), int(walk.counters[STEPS])
             initial = (walk.states[0, latches >> 5] >> (latches & 31) & 1).astype(np.uint8)
             return Stimulus(initial, walk.inputs[:steps].copy(), int(walk.counters[LOOP]))
-        if answer == fair_walk.NO_PATH or steps + 1 == len(walk.states):
+    return None
+
+
+def stretches(solver: store.Solver, walk: Walk) -> Iterator[int]:
+    """The kernel's answers, until a fair loop, the solver's stop or the end of its work."""
+    random, loops = np.random.default_rng(0), 0
+    while loops < _RESTARTS * _UNFAIR_LOOPS_A_START:
+        solver = store.grown(solver)
+        yield (answer := fair_walk.advance(solver, walk))
+        if answer in (fair_walk.FAIR_LOOP, fair_walk.NO_PATH) or walk.counters[STEPS] + 1 == len(walk.states):
+            break
+        if solver.stop[0] or store.work_done(solver) > solver.counters[store.MOST_WORK]:
             break
         if answer == fair_walk.UNFAIR_LOOP:
             loops += 1
             walk.counters[STEPS] *= loops % _UNFAIR_LOOPS_A_START > 0
             solver.phases[:] = random.integers(2, size=len(solver.phases))
-    return None
 
 
-def _start(aig: Aig, memory: int) -> tuple[store.Solver, Walk]:
+def start(aig: Aig, memory: int) -> tuple[store.Solver, Walk]:
     justice = np.concatenate([aig.justice[0], aig.fairness])
     leaves = 2 * np.arange(aig.first_gate, dtype=np.int32)
     roots = np.concatenate([leaves, aig.next, justice, aig.constraints])

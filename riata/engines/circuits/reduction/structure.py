@@ -97,7 +97,7 @@ def _trimmed(aig: Aig) -> Reduction:
     kept = replace(
         aig, inputs=inputs, next=aig.next[latches], reset=aig.reset[latches], gates=aig.gates[gates]
     )
-    renumbered = _rewritten(kept, 2 * (np.cumsum(is_kept, dtype=np.int32) - 1))
+    renumbered = rewritten(kept, 2 * (np.cumsum(is_kept, dtype=np.int32) - 1))
     return Reduction(aig, renumbered, aig, own_literals(aig)[is_kept], Clauses.of())
 
 
@@ -129,10 +129,10 @@ def _hashed(aig: Aig, representatives: Literals) -> tuple[Aig, Literals]:
         if image != own:
             images[own], images[own + 1] = image, image ^ 1
     table = literals(images[::2])
-    return _rewritten(aig, table), table
+    return rewritten(aig, table), table
 
 
-def _rewritten(aig: Aig, table: Literals) -> Aig:
+def rewritten(aig: Aig, table: Literals) -> Aig:
     constraints = np.unique(translated(table, aig.constraints))
     return Aig(
         aig.inputs,
