@@ -19,6 +19,7 @@ from riata.encodings.circuit.codes import code_of
 from riata.encodings.circuit.gates import ONE, ZERO
 from riata.encodings.circuit.steps import Step
 from riata.errors import LimitReached
+from riata.options import Options
 from riata.runtime.deadline import in_force
 from riata.system.terms import INPUT, NEXT
 from riata.system.transition_system import System, Trace, Variable
@@ -58,6 +59,7 @@ def encode(
     bad: Sequence[int] = (),
     justice: Sequence[Sequence[int]] = (),
     watched: Sequence[int] = (),
+    options: Options | None = None,
 ) -> Encoding:
     """With a property for each of the terms `bad`, and for each set of terms in `justice`. It adds terms.
 
@@ -67,7 +69,7 @@ def encode(
         if variable.type.unbounded:
             raise LimitReached(f"{variable.name} is unbounded, and a circuit has finitely many states")
     fairness = system.justice if justice else []
-    step = Step(system, [*bad, *chain(*justice), *fairness, *watched])
+    step = Step(system, [*bad, *chain(*justice), *fairness, *watched], options)
     circuit, value = step.circuit, step.now.value
     is_state, is_move = circuit.all(step.invariant), circuit.all(step.transition)
     constraints, failures = [is_state], [value(term) for term in bad]

@@ -129,15 +129,19 @@ def _goal(problem: SystemProblem, options: Options, deadline: Deadline, wants_cy
     return _Goal(encoded(question, wants_cycle), wants_cycle or question.is_safety)
 
 
-def encoded(question: Question, wants_cycle: bool, watched: Sequence[int] = ()) -> Encoding:
+def encoded(
+    question: Question, wants_cycle: bool, watched: Sequence[int] = (), options: Options | None = None
+) -> Encoding:
     """With a justice property for the question's product, or else a bad state for its invariant."""
     if wants_cycle:
         assert question.product is not None
         product = question.product
-        return encode(replace(product, justice=[]), justice=[product.justice], watched=watched)
+        return encode(
+            replace(product, justice=[]), justice=[product.justice], watched=watched, options=options
+        )
     assert question.invariant is not None
     system, invariant = question.invariant
-    return encode(system, [system.terms.negation(invariant)], watched=watched)
+    return encode(system, [system.terms.negation(invariant)], watched=watched, options=options)
 
 
 def _run(encoding: Encoding, shown: int, name: str, options: Options, deadline: Deadline) -> Outcome:

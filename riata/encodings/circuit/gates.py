@@ -9,10 +9,12 @@ from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from riata.errors import LimitReached
+from riata.options import Options, require_memory
 from riata.runtime.deadline import POLL_EVERY, in_force
 from riata.system import limits
 
 ZERO, ONE = 0, 1
+_BYTES_PER_GATE = 400
 
 
 class Bit(NamedTuple):
@@ -24,7 +26,9 @@ class Bit(NamedTuple):
 
 
 class Circuit:
-    def __init__(self) -> None:
+    def __init__(self, options: Options | None = None) -> None:
+        """With `options` it keeps to their memory. In a worker, the supervisor sees to that."""
+        self._options = options
         self.gates: list[tuple[int, ...]] = [()]
         """By node: the literals of condition, then and else. The constant and the leaves have none."""
         self.leaves: dict[int, Bit] = {}
@@ -109,4 +113,7 @@ class Circuit:
             self.gates.append(operands)
             if not len(self.gates) % POLL_EVERY:
                 in_force().check()
+                if self._options:
+                    size = len(self.gates)
+                    require_memory(_BYTES_PER_GATE * size, self._options, f"{size:,} logic gates")
         return literal

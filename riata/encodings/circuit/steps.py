@@ -12,6 +12,7 @@ from collections.abc import Iterable, Sequence
 from riata.encodings.circuit.gates import Bit
 from riata.encodings.circuit.moves import Reader, any_value, coded, fits, with_selectors
 from riata.encodings.circuit.vectors import AndArithmetic, Vector
+from riata.options import Options
 from riata.system.definitions import INITIAL, INVARIANT, TRANSITION, Definition, definitions
 from riata.system.terms import NEXT, subterms
 from riata.system.transition_system import System, Variable
@@ -21,8 +22,8 @@ from riata.system.types import BOOLEAN
 class Step:
     """One state, and the move that leaves it. `watched` are the other terms that `now` will be asked for."""
 
-    def __init__(self, system: System, watched: Iterable[int]) -> None:
-        self.circuit = AndArithmetic()
+    def __init__(self, system: System, watched: Iterable[int], options: Options | None = None) -> None:
+        self.circuit = AndArithmetic(options)
         self.inputs: dict[int, str] = {}
         self.latches: dict[int, str] = {}
         """The names, by literal."""

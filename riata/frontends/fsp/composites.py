@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
+from math import prod
 
 from riata.frontends.fsp.reduction import determinised, minimised, without_tau_choices
+from riata.models.networks.hierarchy import Hierarchy, Part
 from riata.models.networks.lts import TAU_NAME, Lts, Renaming
 from riata.models.networks.network import Member, Network
 from riata.options import Options, require_memory
 from riata.runtime.deadline import Deadline
 
 _BYTES_PER_TRANSITION, _BYTES_PER_CELL = 40, 100  # with the scratch arrays that making them takes
+_FEW_STATES = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +84,27 @@ class Composite:
                 )
             self._network = Network(members, self.yielding)
         return self._network
+
+    @cached_property
+    def most_states(self) -> int:
+        """Before the reductions."""
+        sources = (component.source for component in self.components)
+        return prod(source.states if isinstance(source, Lts) else source.most_states for source in sources)
+
+    def hierarchy(self, options: Options, deadline: Deadline) -> Hierarchy:
+        """Only a composite with reductions is composed: if it is small, or a property, which needs them."""
+        parts, is_exact = [], True
+        for component in self.components:
+            deadline.check()
+            source = component.source
+            if isinstance(source, Lts):
+                parts.append(Part(source, component.renaming))
+            elif "property" in source.reductions or (source.reductions and source.most_states <= _FEW_STATES):
+                parts.append(Part(source.system(options, deadline), component.renaming))
+            else:
+                parts.append(Part(source.hierarchy(options, deadline), component.renaming))
+                is_exact &= not source.reductions
+        return Hierarchy(parts, self.yielding, is_exact)
 
     def system(self, options: Options, deadline: Deadline) -> Lts:
         """The finished process, as LTSA counts it and as an enclosing composition sees it."""

@@ -14,6 +14,7 @@ from riata.frontends.fsp.properties import declared_progress
 from riata.frontends.fsp.spelling import spelt
 from riata.models.model import Property
 from riata.models.networks.fluents import Fluent
+from riata.models.networks.hierarchy import Hierarchy
 from riata.models.networks.lts import Lts
 from riata.models.networks.model import NetworkModel
 from riata.models.networks.network import Network
@@ -78,6 +79,9 @@ class FspModel(NetworkModel):
 
     def network(self, options: Options, deadline: Deadline) -> Network:
         return self._composite.network(options, deadline)
+
+    def hierarchy(self, options: Options, deadline: Deadline) -> Hierarchy:
+        return self._composite.hierarchy(options, deadline)
 
     def observed(self, options: Options, deadline: Deadline) -> Lts:
         return self._composite.system(options, deadline)

@@ -9,6 +9,7 @@ from typing import Any
 
 from riata.models.model import Model
 from riata.models.networks.fluents import Fluent
+from riata.models.networks.hierarchy import Hierarchy
 from riata.models.networks.lts import Lts
 from riata.models.networks.network import Network
 from riata.options import Options
@@ -32,6 +33,10 @@ class NetworkModel(Model):
     @abstractmethod
     def network(self, options: Options, deadline: Deadline) -> Network:
         """The processes in parallel, with the actions that the model hides still in view."""
+
+    @abstractmethod
+    def hierarchy(self, options: Options, deadline: Deadline) -> Hierarchy:
+        """The same, without a search of the composites among them."""
 
     @abstractmethod
     def observed(self, options: Options, deadline: Deadline) -> Lts:
