@@ -37,3 +37,9 @@ def calibrate(scores: Array, holds: Array) -> Calibration:
 
 def log_loss(probabilities: Array, holds: Array) -> float:
     return float(-np.log(np.where(holds, probabilities, 1 - probabilities)).mean())
+
+
+def masked_log_loss(probabilities: Array, targets: Array) -> float:
+    """Over the targets that are not NaN, of which there must be one."""
+    known = ~np.isnan(targets)
+    return log_loss(probabilities[known], targets[known] > 0.5)
