@@ -10,6 +10,7 @@ import functools
 import hashlib
 import json
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,7 +66,8 @@ def read_versioned(path: Path, kind: str, version: int) -> dict[str, Any]:
 def read_manifest(folder: Path) -> dict[str, Any]:
     if not (folder / MANIFEST).is_file():
         raise InputError(
-            f"this is not a data set: it has no {MANIFEST}; riata generate makes one", str(folder)
+            f"this is not a data set: it has no {MANIFEST}; riata generate and riata label make one",
+            str(folder),
         )
     return read_versioned(folder / MANIFEST, FORMAT, VERSION)
 
@@ -77,15 +79,21 @@ def read_split(folder: Path, split: str) -> list[Example]:
 
 def read_examples(path: Path) -> list[Example]:
     """The rows of a file. A row without a family takes the file's name."""
-    examples, load = [], functools.cache(lambda name: formats.load(located(name, path.absolute().parent)))
+    examples, load = [], functools.cache(formats.load)
     for number, line in lines_of(path):
-        try:
-            examples.append(_example(json_format.decode(line), path.stem, load))
-        except InputError as error:
-            raise InputError(str(error) if error.source else error.message, str(path), number) from None
+        with at_line(path, number):
+            examples.append(example_of(json_format.decode(line), path, load))
     if not examples:
         raise InputError("the file has no problems", str(path))
     return examples
+
+
+@contextmanager
+def at_line(path: Path, number: int) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(str(error) if error.source else error.message, str(path), number) from None
 
 
 def lines_of(path: Path) -> Iterator[tuple[int, str]]:
@@ -93,15 +101,19 @@ def lines_of(path: Path) -> Iterator[tuple[int, str]]:
         yield from ((number, line) for number, line in enumerate(lines, 1) if line.strip())
 
 
-def _example(row: Any, family: str, load: Callable[[str], Model]) -> Example:
+def example_of(row: Any, path: Path, load: Callable[[Path], Model]) -> Example:
     if not isinstance(row, Mapping) or "model" not in row or not isinstance(row.get("formula"), str):
         raise InputError('a row is an object with a "model" and the text of a "formula"')
     if not isinstance(row.get("holds"), bool):
         raise InputError(f'"holds" must be true or false, not {json.dumps(row.get("holds"))[:40]}')
     source = formats.with_states(row["model"], row.get("states"))
-    model = load(source) if formats.is_path(source) else formats.from_value(source)
+    model = (
+        load(located(source, path.absolute().parent))
+        if formats.is_path(source)
+        else formats.from_value(source)
+    )
     if not isinstance(model, Kripke):
         raise InputError("the model must be a Kripke structure")
     if uses(formula := parse(row["formula"], model.atoms), PAST):
         raise InputError("a data set takes no past operators")
-    return Example(model, formula, row["holds"], str(row.get("family", family)))
+    return Example(model, formula, row["holds"], str(row.get("family", path.stem)))

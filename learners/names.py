@@ -4,4 +4,3 @@ PLAIN_LASSOS, AIMED_LASSOS = "no lasso found", "no aimed lasso found"
 MAJORITY, EXACT = "majority class", "exact engine"
 NO_BUG, PROBES = "no bug found", "probes alone"
 RULES = (PLAIN_LASSOS, AIMED_LASSOS, NO_BUG, PROBES, MAJORITY)
-ORACLE, BEST_FIXED = "oracle", "best fixed"

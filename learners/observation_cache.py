@@ -28,7 +28,7 @@ _PLAIN = [field.name for field in fields(Observation) if field.name not in ("fea
 
 def observed(folder: Path, digest: str, problem: Callable[[], tuple[Model, Property]]) -> Observation:
     """`digest` identifies the problem. A file that cannot be read or written costs only time."""
-    path = folder / FOLDER / _version() / f"{digest[:24]}.npz"
+    path = folder / FOLDER / version() / f"{digest[:24]}.npz"
     with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile):
         return _read(path)
     observation: Observation = resolve("riata.learners.observing:observe")(*problem(), Options(), Deadline())
@@ -39,7 +39,7 @@ def observed(folder: Path, digest: str, problem: Callable[[], tuple[Model, Prope
 
 
 @functools.cache
-def _version() -> str:
+def version() -> str:
     paths = (path for pattern in _SOURCES for path in sorted(Path(__file__).parent.glob(pattern)))
     return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:12]
 

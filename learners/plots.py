@@ -10,9 +10,12 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from riata.learners.names import AIMED_LASSOS, EXACT, MAJORITY, PLAIN_LASSOS
+from riata.learners.names import AIMED_LASSOS, EXACT, MAJORITY, NO_BUG, PLAIN_LASSOS, PROBES
 
 _UNLEARNED = {PLAIN_LASSOS: "plain", AIMED_LASSOS: "aimed", MAJORITY: "majority", EXACT: "exact"}
+_UNLEARNED |= {NO_BUG: "plain", PROBES: "aimed"}
+MOST_FAMILIES = 24
+"""More get one compact table, in place of a line of each plot and a table each."""
 _COLOURS = 6
 _FEWEST_IN_A_BIN = 5
 _UNITS = {-9: "ns", -6: "µs", -3: "ms", 0: "s"}
@@ -34,25 +37,42 @@ def all_plots(figures: Mapping[str, Any]) -> dict[str, Any]:
     learned = [name for name in figures["reliability"] if name not in _UNLEARNED]
     styles = {name: f"learner{number % _COLOURS}" for number, name in enumerate(learned)}
     styles |= {name: f"unlearned {style}" for name, style in _UNLEARNED.items()}
-    accuracy, seconds = {}, {}
-    for family, table in figures["families"].items():
-        rows = table["learners"]
-        accuracy[family] = {name: row["balanced_accuracy"] for name, row in rows.items()}
-        seconds[family] = {name: row["seconds"] or None for name, row in rows.items() if name != MAJORITY}
-        seconds[family][EXACT] = table["exact"]["seconds"] or None
     calibration = {
         name: [(row["predicted"], row["observed"]) for row in bins if row["problems"] >= _FEWEST_IN_A_BIN]
         for name, bins in figures["reliability"].items()
         if name in learned
     }
-    return {
+    plots = {
         "styles": styles,
+        "calibration": {"lines": calibration, "x": _shares([0]), "y": _shares([0]), "outside": None},
+        "risk": _risk(figures["risk_coverage"]) if "risk_coverage" in figures else None,
+        "accuracy": None,
+    }
+    if "by_length" in figures:
+        plots |= {"length": _by_size(figures["by_length"]), "states": _by_size(figures["by_states"])}
+        if len(figures["families"]) <= MOST_FAMILIES:
+            plots |= _by_family(figures["families"])
+    return plots
+
+
+def _by_family(families: Mapping[str, Any]) -> dict[str, Any]:
+    accuracy, seconds = {}, {}
+    for family, table in families.items():
+        rows = table["learners"]
+        accuracy[family] = {name: row["balanced_accuracy"] for name, row in rows.items()}
+        seconds[family] = {name: row["seconds"] or None for name, row in rows.items() if name != MAJORITY}
+        seconds[family][EXACT] = table["exact"]["seconds"] or None
+    return {
         "accuracy": {"rows": accuracy, "x": _shares(_values(accuracy))},
         "time": {"rows": seconds, "x": _decades(_values(seconds))},
-        "length": _by_size(figures["by_length"]),
-        "states": _by_size(figures["by_states"]),
-        "calibration": {"lines": calibration, "x": _shares([0]), "y": _shares([0]), "outside": None},
     }
+
+
+def _risk(curves: Mapping[str, Sequence[Mapping[str, float]]]) -> dict[str, Any]:
+    lines = {name: [(point["coverage"], point["risk"]) for point in curve] for name, curve in curves.items()}
+    tenths = max(1, math.ceil(10 * max(risk for line in lines.values() for _, risk in line)))
+    ticks = {tenth / 10: f"{10 * tenth}%" for tenth in range(tenths + 1)}
+    return {"lines": lines, "x": _shares([0]), "y": Axis(0, tenths / 10, ticks), "outside": None}
 
 
 def band_name(band: Mapping[str, Any]) -> str:

@@ -31,6 +31,11 @@ def percent(share: float | None) -> str:
     return "–" if share is None else percent_text(share, is_exact=round(share, 12) in (0, 1))
 
 
+def signed_percent(share: float | None) -> str:
+    """A difference or a gain, which may lie outside 0 to 1."""
+    return "–" if share is None else f"{share:+.1%}"
+
+
 def _duration(seconds: float) -> str:
     return f"{seconds * 1000:.3g} ms" if seconds < 0.999 else f"{seconds:.3g} s"
 
@@ -44,4 +49,5 @@ def _render(template: str, figures: Mapping[str, Any], level: int) -> str:
         undefined=jinja2.StrictUndefined,
     )
     environment.filters |= {"percent": percent, "duration": _duration, "band": plots.band_name}
+    environment.filters["signed"] = signed_percent
     return environment.get_template(template).render(figures, plots=plots.all_plots(figures), level=level)

@@ -1,3 +1,4 @@
+import csv
 import json
 import re
 
@@ -19,7 +20,9 @@ class Optimist:
 
 @pytest.fixture
 def trees_only(weights):
-    (weights / "gnn.json").unlink()
+    for card in weights.glob("*.json"):
+        if card.stem not in ("xgboost-probing", "xgboost-structural"):
+            card.unlink()
     return weights
 
 
@@ -52,7 +55,10 @@ def test_the_report_has_everyone_and_stands_alone(cli, data_set, trees_only, tmp
     assert mixed["learners"]["<script>$x^$"]["accuracy"] == mixed["holds_share"]
     assert mixed["exact"]["disagreements"] == 0 and mixed["exact"]["seconds"] > 0
     assert [band["outside_training_range"] for band in figures["by_length"]][-2:] == [False, True]
-    assert page.count("<figure") == 5 and "<script" not in page
+    assert page.count("<figure") == 6 and "<script" not in page
+    table = list(csv.DictReader((tmp_path / "r.csv").read_text("utf-8").splitlines()))
+    pooled = {row["learner"]: row for row in table if row["scope"] == "pooled"}
+    assert float(pooled["<script>$x^$"]["balanced_accuracy"]) == 0.5
     assert not re.search(r'(src|href)="(?!#)', page)
 
 
@@ -91,7 +97,7 @@ def test_a_row_may_name_a_file_beside_it(cli, trees_only, tmp_path):
         ("missing.json", "r.html", "line 1: "),
         ("0" * 15, "x" * 300 + ".html", "too long"),
         ("0" * 15, "rows.jsonl/r.html", "its folder"),
-        ({"format": "fsp", "text": "P = (a -> P)."}, "r.html", "Kripke"),
+        ({"format": "fsp", "text": "P = (a -> P)."}, "r.html", "that read circuits"),
     ],
     ids=["no model", "long name", "no folder", "processes"],
 )
@@ -103,6 +109,12 @@ def test_bad_input_is_refused_before_the_work(cli, trees_only, tmp_path, model, 
 
 def test_the_figures_never_replace_a_manifest(cli, data_set):
     status, _, err = cli("compare", data_set, "-o", data_set / "dataset.html")
+    assert status == 2 and "would replace" in err
+
+
+def test_the_table_never_replaces_another(cli, data_set, tmp_path):
+    (tmp_path / "r.csv").write_text("my,own\n")
+    status, _, err = cli("compare", data_set, "-o", tmp_path / "r.html")
     assert status == 2 and "would replace" in err
 
 

@@ -2,20 +2,23 @@
 
 from __future__ import annotations
 
+import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from riata.cli import flags
 from riata.cli.terminal import printable, progress, table
+from riata.errors import InputError
 
 commands = typer.Typer()
 
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+_EXACT_SECONDS = 2.0
 _SIZES = "like 25, 10-500 or usual; if repeated, each problem takes one at random."
 
 
@@ -64,12 +67,15 @@ def generate(
 
 @commands.command()
 def train(
-    data: Annotated[Path, typer.Argument(metavar="DATA", help="A data set that `riata generate` wrote.")],
+    data: Annotated[
+        list[Path], typer.Argument(metavar="DATA...", help="Data sets, or .jsonl rows with `holds`.")
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FOLDER", help="Where to write weights.")],
     learner: Annotated[
         list[str] | None,
         typer.Option(
-            help="xgboost, xgboost-probing, xgboost-structural or gnn; may be repeated. All if none."
+            help="xgboost, gnn, one stored learner such as gnn-circuit, or your own as FILE.py:NAME; "
+            "may be repeated. xgboost and gnn if none."
         ),
     ] = None,
     seed: Seed = 0,
@@ -77,16 +83,25 @@ def train(
     steps: Annotated[int, typer.Option(help="The most batches that the GNN sees.")] = 6000,
     threads: Annotated[int, typer.Option(help="CPU threads to train with.")] = 1,
     device: Annotated[
-        str, typer.Option(metavar="auto|cpu|cuda", help="Where to train; auto keeps trees on the CPU.")
+        str, typer.Option(metavar="auto|cpu|cuda", help="Where to train; auto takes a GPU if there is one.")
     ] = "auto",
+    parameter: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="A hyperparameter; may be repeated.")
+    ] = None,
+    validation_share: Annotated[
+        float, typer.Option(help="The share of a .jsonl file's families to validate on.")
+    ] = 0.2,
 ) -> None:
     """Train and calibrate learners. After a kill, the same command resumes from its checkpoint."""
     from riata.learners import training
     from riata.learners.course import Settings
 
-    settings = Settings(seed=seed, rounds=rounds, steps=steps, threads=threads, device=device)
+    parameters = dict(map(_parameter, parameter or []))
+    settings = Settings(
+        seed=seed, rounds=rounds, steps=steps, threads=threads, device=device, parameters=parameters
+    )
     with _logged_progress() as report:
-        made = training.train(data, output, learner or ["xgboost", "gnn"], settings, report)
+        made = training.train(data, output, learner or ["xgboost", "gnn"], settings, report, validation_share)
     rows = [[card.learner, f"{card.validation_loss:.4f}"] for card in made]
     print("\n".join(table([["learner", "validation log loss"], *rows])))
     print(f"wrote {printable(str(output))}; use it with --weights")
@@ -96,28 +111,52 @@ def train(
 def compare(
     data: Annotated[
         list[Path],
-        typer.Argument(metavar="DATA...", help="Data sets (their test split), or .jsonl rows with `holds`."),
+        typer.Argument(
+            metavar="DATA...",
+            help="Data sets (their test split), .jsonl rows with `holds`, or one .toml experiment.",
+        ),
     ],
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML report; the JSON goes beside it.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE", help="The HTML report; JSON and CSV go beside it."),
     ] = Path("report.html"),
     weights: flags.Weights = None,
     learner: Annotated[
         list[str] | None,
         typer.Option(metavar="MODULE:NAME", help="Also run a learner of your own; MODULE may be a .py file."),
     ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", help="The exact engine's time limit.")] = 2.0,
+    timeout: Annotated[
+        float, typer.Option(metavar="SECONDS", help="The exact engine's time limit.")
+    ] = _EXACT_SECONDS,
 ) -> None:
-    """Compare learners with plain rules and the exact engine, in an HTML report and in JSON."""
-    from riata.learners import comparison, contestants, report
+    """Compare learners with plain rules and the exact engine. An experiment trains them first."""
+    from riata.learners import comparison, experiments, report, report_tables
 
+    is_experiment = any(path.suffix.lower() == ".toml" for path in data)
+    if is_experiment and (len(data) > 1 or weights or learner or timeout != _EXACT_SECONDS):
+        raise InputError(
+            "an experiment's file names its data, learners and timeout; give only it and --output"
+        )
     report.require_writable(output, data)
-    entered = contestants.enter(weights, learner or [])
     with _logged_progress() as tell:
-        figures = comparison.compare(data, entered, timeout, tell)
+        if is_experiment:
+            figures = experiments.run(data[0], tell)
+        else:
+            figures = comparison.compare(data, weights, learner or [], timeout, tell)
     written = report.write(figures, output)
-    print("\n".join([*table(report.summary(figures)), *map(printable, figures["notes"])]))
-    print(f"wrote {' and '.join(printable(str(path)) for path in written)}")
+    print("\n\n".join("\n".join(table(rows)) for rows in report_tables.summary(figures)))
+    for line in (*figures["notes"], f"wrote {', '.join(map(str, written))}"):
+        print(printable(line))
+
+
+def _parameter(text: str) -> tuple[str, Any]:
+    """A value that is not JSON is text."""
+    name, sign, value = text.partition("=")
+    if not name or not sign:
+        raise InputError(f"--parameter takes NAME=VALUE, not {text!r}")
+    with suppress(ValueError, RecursionError):
+        return name, json.loads(value)
+    return name, value
 
 
 @contextmanager

@@ -20,7 +20,7 @@ NOT_FROM_THE_PAGE = (
     "learners/stored.py: training trees",
     *(
         f"learners/{name}.py"
-        for name in ("contestants", "datasets", "generation", "training", "gnn/training")
+        for name in ("contestants", "datasets", "experiments", "generation", "training", "gnn/training")
     ),
 )
 
