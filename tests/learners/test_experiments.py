@@ -63,7 +63,7 @@ def folder(tmp_path, monkeypatch):
     def row(family, number):
         holds, times = number % 2 == 1, {"exact": 0.1}
         if number >= 2:
-            times = {"exact": 9.0, "ic3": 3.0 if holds else 99.0, "bmc": 99.0 if holds else 3.0}
+            times = {"exact": 12.0, "ic3": 3.0 if holds else 7.0, "bmc": 99.0 if holds else 3.0}
         runs = {name: {"seconds": seconds, "end": "decided"} for name, seconds in times.items()}
         about = {"family": family, "number": number, "origin": "public" if family < "e" else "mutant"}
         return {"question": "sat", "formula": "p", "satisfiable": not holds, "runs": runs} | about
