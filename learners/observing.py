@@ -1,4 +1,4 @@
-"""From a model and a property to an `Observation`: the view as a circuit, the probes, and the joined graph."""
+"""From a problem to an `Observation`: its view as a circuit, the probes, and the joined graph."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 from typing import TypeVar
 
 from riata.circuits.aig import Aig, literals
@@ -40,7 +39,6 @@ def observe(
 def observation_of(view: CircuitView, candidates: tuple[str, ...], with_graph: bool) -> Observation:
     """In this process, within the deadline in force."""
     _load_kernels()
-    with_graph = with_graph and find_spec("riata.learners.joined_graph") is not None
     join = resolve(_JOINED_GRAPH) if with_graph else lambda *_: None
     probed, probing_seconds = _timed(lambda: probe(view, in_force()))
     graph, joining_seconds = _timed(lambda: join(view, probed))

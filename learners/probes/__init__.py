@@ -1,4 +1,4 @@
-"""Short, fixed runs of the circuit engines, whose progress the learners read (as in SATzilla; Xu and others 2008).
+"""Short, fixed runs of the circuit engines, whose progress learners read (SATzilla; Xu and others 2008).
 
 Each probe has a budget of counted work, never of time, so its result is the same on every machine and under
 any load. Importing this package loads no Numba.
@@ -28,7 +28,7 @@ ACTIVITY = ("true from reset", "toggles", "first change", "true from anywhere", 
 
 class Probed(NamedTuple):
     aig: Aig
-    """The reduced circuit. It has plain resets, and its justice property takes in the fairness constraints."""
+    """The reduced circuit. It has plain resets, and its justice property includes the fairness."""
     atoms: list[list[int]]
     """The view's, as literals of `aig`. Those outside the property's cone of influence are left out."""
     activity: NDArray[np.float32]

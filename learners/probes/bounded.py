@@ -27,7 +27,7 @@ from riata.learners.probes import budget
 from riata.learners.probes.measures import BoundedMeasures, InductionMeasures, log, share
 from riata.runtime.deadline import Deadline
 
-_WORK_A_COPIED_NODE, _WORK_AN_ENCODED_NODE = 2, 30
+_WORK_A_COPIED_NODE, _WORK_AN_ENCODED_NODE = 2, 40
 _FIRST_GATES, _GROWTH = 2000, 3
 """Each solver has so many times the gates of the last, so little is encoded that no query reaches."""
 _LEGAL, _REACHED = range(2)

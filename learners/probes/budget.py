@@ -7,19 +7,21 @@ MOST_NODES = 300_000
 TERNARY = 3_000_000
 CONJECTURING = 2_000_000
 MERGING = 15_000_000
-SIMULATION = 6_000_000
+SIMULATION = 10_000_000
 SIMULATED_STEPS = 4096
 SNAPSHOT_WORDS = 1_000_000
 
 # The SAT solver's work, as `kernels.sat.store.work_done` counts it.
-BMC = 5_000_000
-INDUCTION = 1_500_000
-IC3 = 10_000_000
+BMC = 4_000_000
+INDUCTION = 1_000_000
+IC3 = 8_000_000
+IC3_ONCE_SETTLED = 2_000_000
+"""It then only matters whether IC3 is the quicker engine."""
 WALK = 2_000_000
 
 UNROLLED_STEPS = 256
 ROUNDS = 12
 """Of k-liveness."""
-STABILISING = 1_000_000
-"""Queries times nodes."""
+IC3_PER_STABILISING = 8
+"""Its constraints get so many times less work than IC3, counted as queries times nodes."""
 STABILISING_NODES = 4000

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from riata.learners.probes.measures import FormulaMeasures, log, share
-from riata.logic.formula import PAST, TEMPORAL, UNBOUNDED, Formula, Op
-from riata.logic.polarity import DUALS, is_conjunction, polarities, quantifiers, signed_operands
+from riata.logic.formula import TEMPORAL, UNBOUNDED, Formula, Op
+from riata.logic.polarity import DUALS, is_conjunction, polarities, signed_operands
 from riata.runtime.deadline import polling
 
 _EVENTUAL = (Op.EVENTUALLY, Op.UNTIL, Op.STRONG_RELEASE)
@@ -14,8 +14,7 @@ _LONGEST = 50_000
 
 
 def measure_formula(formula: Formula) -> FormulaMeasures:
-    uses = share(formula.length, len(formula.atoms))
-    counted = FormulaMeasures(length=log(formula.length), uses_of_an_atom=log(uses))
+    counted = FormulaMeasures(length=log(formula.length))
     if formula.length > _LONGEST:
         return counted
     nodes, depths = formula.nodes, list[int]()
@@ -29,8 +28,6 @@ def measure_formula(formula: Formula) -> FormulaMeasures:
         conjuncts=log(_conjuncts(formula)),
         eventualities=share(sum(op in _EVENTUAL for op in ops), len(ops)),
         invariances=share(sum(op in _LASTING for op in ops), len(ops)),
-        past=share(sum(op in PAST for op in ops), len(ops)),
-        existential=Op.SOME_PATH in quantifiers(formula),
     )
 
 

@@ -12,7 +12,6 @@ from riata.engines.circuits.ic3 import Ic3
 from riata.kernels.compilation import Array
 from riata.kernels.ic3 import search, state
 from riata.kernels.sat import store
-from riata.learners.probes import budget
 from riata.learners.probes.measures import Ic3Measures, log, share
 from riata.learners.probes.simulating import Simulated
 from riata.runtime.deadline import Deadline
@@ -32,13 +31,13 @@ class Frames(NamedTuple):
     measures: Ic3Measures
 
 
-def run_ic3(aig: Aig, original: Aig, simulated: Simulated, deadline: Deadline) -> Frames:
+def run_ic3(aig: Aig, original: Aig, simulated: Simulated, most_work: int, deadline: Deadline) -> Frames:
     """On each bad literal in turn. `aig` is the simulated circuit, perhaps with a monitor's latches added."""
     ic3, refuted, answer, work_before = Ic3(aig), 0, search.PAUSED, 0
     history = [(0, 0)]
     for bad in aig.bad.tolist():
         answer = search.PAUSED
-        for answer in ic3.stretches(bad, budget.IC3):  # noqa: B007
+        for answer in ic3.stretches(bad, most_work):  # noqa: B007
             deadline.check()
             history.append((int(store.work_done(ic3.solver)), ic3.frames))
             if ic3.frames >= _MOST_FRAMES:
@@ -50,7 +49,7 @@ def run_ic3(aig: Aig, original: Aig, simulated: Simulated, deadline: Deadline) -
     measures = Ic3Measures(
         proved=answer == search.PROVED,
         refuted=answer == search.REFUTED,
-        work=log(min(work, budget.IC3)),
+        work=log(min(work, most_work)),
         frames=log(ic3.frames),
         frames_trend=log(ic3.frames) - log(max(frames for done, frames in history if 4 * done <= work)),
         conflicts_a_query=log(share(count[store.CONFLICTS], count[store.QUERIES])),
@@ -70,14 +69,13 @@ def run_ic3(aig: Aig, original: Aig, simulated: Simulated, deadline: Deadline) -
 def _with_lemmas(measures: Ic3Measures, ic3: Ic3, lemmas: Clauses, is_false: Array) -> Ic3Measures:
     frames = ic3.state.frames[: ic3.state.counters[state.LEMMAS]]
     frames, sizes = frames[frames > store.DELETED], np.diff(lemmas.starts)
-    is_top, half = frames >= ic3.frames - 1, len(sizes) // 2
+    is_top = frames >= ic3.frames - 1
     # The frame below the top may still be waiting for its lemmas to be pushed.
     deltas = np.bincount(frames[~is_top], minlength=max(0, ic3.frames - 1))[1:]
     deltas = deltas if len(deltas) else np.array([len(frames)])
     return measures._replace(
         lemmas=log(len(frames)),
         lemma_size=log(sizes.mean()),
-        lemma_size_trend=log(sizes[half:].mean()) - log(sizes[: half + 1].mean()),
         invariant_lemmas=(frames == store.FOR_EVER).mean(),
         top_lemmas=is_top.mean(),
         surviving_lemmas=len(frames) / ic3.state.counters[state.SERIAL],

@@ -17,20 +17,22 @@ from riata.runtime.deadline import Deadline
 _WALK_BYTES = 2**22
 
 
-def probe_liveness(aig: Aig, simulated: Simulated, deadline: Deadline) -> tuple[Frames, LivenessMeasures]:
+def count_rounds(
+    aig: Aig, walked: LivenessMeasures, simulated: Simulated, most_work: int, deadline: Deadline
+) -> tuple[Frames, LivenessMeasures]:
     stabilised = Stabilised([], [])
     if aig.nodes <= budget.STABILISING_NODES:
-        stabilised = stabilising_constraints(aig, deadline, budget.STABILISING)
+        stabilised = stabilising_constraints(aig, deadline, most_work // budget.IC3_PER_STABILISING)
     deadline.check()  # it returns what it has at the deadline, which would differ from run to run
-    frames = run_ic3(counting_rounds(aig, stabilised, budget.ROUNDS), aig, simulated, deadline)
-    return frames, _walk(aig, deadline)._replace(
+    frames = run_ic3(counting_rounds(aig, stabilised, budget.ROUNDS), aig, simulated, most_work, deadline)
+    return frames, walked._replace(
         rounds=log(frames.refuted),
         last_round=frames.last_share,
         steady_latches=share(len(stabilised.steady), aig.latches),
     )
 
 
-def _walk(aig: Aig, deadline: Deadline) -> LivenessMeasures:
+def take_walk(aig: Aig, deadline: Deadline) -> LivenessMeasures:
     solver, path = walk.start(aig, _WALK_BYTES)
     solver.counters[store.MOST_WORK] = budget.WALK
     answers, longest, most_met = [], 0, 0

@@ -24,6 +24,9 @@ class ProblemMeasures(NamedTuple):
     is_requirements: float
     is_liveness: float
     is_faithful: float
+    is_inverted: float
+    finding: float
+    """1 if some probe came to an end that speaks for the property, and -1 if against it."""
 
 
 class FormulaMeasures(NamedTuple):
@@ -32,13 +35,9 @@ class FormulaMeasures(NamedTuple):
     length: float = 0
     temporal_depth: float = 0
     conjuncts: float = 0
-    uses_of_an_atom: float = 0
     eventualities: float = 0
-    """This and the next two are shares of the temporal operators."""
+    """This and the next are shares of the temporal operators."""
     invariances: float = 0
-    past: float = 0
-    existential: float = 0
-    """The formula has a quantifier that no single path can refute."""
 
 
 class CircuitMeasures(NamedTuple):
@@ -59,8 +58,6 @@ class CircuitMeasures(NamedTuple):
     depth_from_inputs: float = 0
     largest_component: float = 0
     """The share of the latches in the largest strongly connected component."""
-    read_by_property: float = 0
-    """The share of the latches that it reads within one step."""
     cut_width: float = 0
     """The mean number of signals that cross a cut of a depth-first order, which bounds the size of BDDs."""
 
@@ -80,12 +77,10 @@ class ReductionMeasures(NamedTuple):
 
 class SimulationMeasures(NamedTuple):
     found: float = 0
-    steps: float = 0
     legal: float = 0
     """The share of the steps that met the constraints."""
     stuck_latches: float = 0
     stuck_gates: float = 0
-    toggles: float = 0
     late_changes: float = 0
     """Of the nodes that changed: the share that first did so in the later half of the snapshots."""
     last_change: float = 0
@@ -99,12 +94,16 @@ class SimulationMeasures(NamedTuple):
     """Among those that were met, in bits."""
     stuck_region: float = 0
     """The nodes that never changed and that the property reads through such nodes alone."""
-    stuck_region_latches: float = 0
-    """Its share of all latches."""
     border_change: float = 0
     """The latest first change of a node that the region reads."""
     border_rarity: float = 0
     """Of the rarest value of such a node, in bits."""
+    border_twins: float = 0
+    """The share of those nodes that always equalled another of them, as in an equivalence check."""
+    exclusions: float = 0
+    """Of the region's gates whose operands both changed: the share that chance alone would have made true."""
+    weakest_exclusion: float = 0
+    """How often it would have, for the least likely. Few times mean a rare event rather than an invariant."""
 
 
 class AnyStateMeasures(NamedTuple):
@@ -151,7 +150,6 @@ class Ic3Measures(NamedTuple):
     """From a quarter of the work to all of it."""
     lemmas: float = 0
     lemma_size: float = 0
-    lemma_size_trend: float = 0
     latches_in_lemmas: float = 0
     invariant_lemmas: float = 0
     top_lemmas: float = 0

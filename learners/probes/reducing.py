@@ -1,4 +1,4 @@
-"""The engines' reductions with a small budget. They carry literals forwards, and keep nothing for evidence."""
+"""The engines' reductions with a small budget. They carry literals forwards, and lift no evidence."""
 
 from __future__ import annotations
 

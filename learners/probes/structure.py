@@ -53,7 +53,6 @@ def measure_circuit(aig: Aig) -> CircuitMeasures:
         exclusive_ors=share((opposed > 1).sum(), gates),
         multiplexers=share((opposed == 1).sum(), gates),
         logic_depth=log(logic_levels(aig.gates, aig.nodes).max()),
-        read_by_property=share(read_by(aig.gates, aig.nodes, targets)[latches].sum(), aig.latches),
     )
     if aig.nodes > _MOST_NODES:
         return local
