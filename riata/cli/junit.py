@@ -42,7 +42,7 @@ def write_report(
         elif result.exact:
             note = ElementTree.SubElement(case, "failure", message="violated")
         else:
-            why = filter(None, [result.prediction and "only a prediction", result.reason])
+            why = filter(None, ["only a prediction" * bool(result.prediction), result.reason])
             note = ElementTree.SubElement(case, "skipped", message=printable("; ".join(why)))
         note.text = "\n".join(describe(result))
     counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}

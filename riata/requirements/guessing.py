@@ -29,6 +29,7 @@ def guessed(answer: A, sets: Sequence[Sequence[Requirement]], options: Options, 
         prop = model.refuting(builder.build(builder.join(Op.OR, each)))
         return checking.outcome_of(model, prop, options, name, limit)
 
+    guess: Outcome
     if options.engine == "auto":
         guess = routing.with_guess(Outcome(None, engine="exact", reason=answer.reason), method, deadline)
     else:

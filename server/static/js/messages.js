@@ -20,6 +20,7 @@ const WORDINGS = [
   [/ is not a Markov chain\. Write its states out with `riata convert .*$/, " is not a Markov chain"],
   [/the GNN needs torch and torch-geometric: .*$/, "the GNN is not installed on this server"],
   [/(^.*: )?there are no weights(.*) here; riata train writes them$/, "this server has no weights$2"],
+  [/^(torch finds no CUDA device); use --device cpu$/, "$1 on this server"],
   [/^these weights (have no learner .*); riata train makes one$/, "this server's weights $1"],
   [/(^|; )(install Riata again|run riata train again)$/, "$1the server needs new ones"],
   [/^the timeout is more than the limit of (\S+ s)$/, "this server allows at most $1"],

@@ -18,6 +18,8 @@ NOT_FROM_THE_PAGE = (
     "kernels/compilation.py",  # progress on a terminal
     "kernels/devices.py",  # keeps the server from starting
     "learners/stored.py: training trees",
+    "learners/circuit_gnn/training.py",
+    "learners/tasks.py",
     *(
         f"learners/{name}.py"
         for name in ("contestants", "datasets", "experiments", "generation", "training", "gnn/training")
