@@ -40,7 +40,7 @@ def decide(
     on_listing: OnListing,
     must_list: bool = False,
 ) -> Outcome:
-    folder = weights_folder(options.weights)
+    options, folder = replace(options, certify=False), weights_folder(options.weights)
     require_weights(name, folder)
     can_list = prop.formula is not None and bool(meant_by(name, folder, "graph"))
     can_list &= model.form in ("system", "network")
@@ -52,10 +52,11 @@ def decide(
         with suppress(LimitReached):
             limit = deadline if must_list else deadline.within(deadline.remaining / 2)
             with limit.enforced():
-                return on_listing(options, name, limit)
+                if (guess := on_listing(options, name, limit)).prediction:
+                    return guess
     if must_list:
         raise LimitReached("the model is too large to list")
-    return _from_circuit(model, prop, name, replace(options, certify=False), deadline)
+    return _from_circuit(model, prop, name, options, deadline)
 
 
 def _from_circuit(model: Model, prop: Property, name: str, options: Options, deadline: Deadline) -> Outcome:
