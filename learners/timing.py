@@ -50,7 +50,8 @@ class Label(NamedTuple):
     """By engine, and for the portfolio. Engines are timed only on hard problems that it decides."""
 
 
-def label(model: Model, prop: Property, timeout: float) -> Label:
+def label(model: Model, prop: Property, timeout: float, wanted: bool | None = None) -> Label:
+    """With a `wanted` verdict, no engine is timed on a problem that has the other one."""
     options = Options(timeout=timeout, jobs=1, device="cpu", schedule="fixed")
     with sharing(Cores(1)):
         _start_workers(model, prop, options)
@@ -59,7 +60,7 @@ def label(model: Model, prop: Property, timeout: float) -> Label:
         runs = {PORTFOLIO: _timed(result.exact, deadline)}
         if not result.exact:
             return Label(None, runs)
-        if runs[PORTFOLIO].seconds > EASY_SECONDS:
+        if runs[PORTFOLIO].seconds > EASY_SECONDS and wanted in (None, result.holds):
             for name in sorted(candidates(model, prop), key=lambda name: name != result.engine):
                 best = min(run.seconds for run in runs.values() if run.end == "decided")
                 seconds = min(timeout, _CAP * max(best, EASY_SECONDS), _MOST_SECONDS.get(name, timeout))

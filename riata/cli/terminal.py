@@ -35,6 +35,13 @@ def table(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 @contextmanager
+def logged_progress() -> Iterator[Callable[[str], None]]:
+    """Long runs are often sent to a log, so off a terminal each report is a line."""
+    with progress("starting") as report:
+        yield report or (lambda text: print(printable(text), file=sys.stderr, flush=True))
+
+
+@contextmanager
 def progress(activity: str) -> Iterator[Callable[[str], None] | None]:
     """Show a spinner, and yield the function that changes its text. Off a terminal, yield None."""
     if not sys.stderr.isatty():

@@ -1,0 +1,1 @@
+"""Scalable designs, each with both verdicts at every size. `catalogue.py` lists them by family."""
