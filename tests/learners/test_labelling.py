@@ -106,11 +106,11 @@ def test_a_bad_row_is_named(files, tmp_path, labelled, row, message):
     assert (raised.value.source, raised.value.line) == (str(source), 2)
 
 
-def test_another_data_set_is_not_overwritten(files, tmp_path):
-    (tmp_path / "train.jsonl").write_text("mine")
+def test_another_data_set_is_not_overwritten(files):
+    (files / "train.jsonl").write_text("mine")
     with pytest.raises(InputError, match="did not make"):
-        run([files], tmp_path)
-    assert (tmp_path / "train.jsonl").read_text() == "mine"
+        run([files / "door.ltl"], files)
+    assert (files / "train.jsonl").read_text() == "mine"
 
 
 @pytest.mark.parametrize("family", DESIGNS)
@@ -123,7 +123,7 @@ def test_a_family_has_both_verdicts(family, tmp_path):
 
 def test_sizes_climb_to_hard_problems_and_a_later_run_goes_on(tmp_path, monkeypatch):
     def label(model, prop, timeout, wanted):
-        holds, size = prop.length % 2 == 0, len(prop.formula.atoms)
+        holds, size = prop.length % 2 == 1, len(prop.formula.atoms)
         seconds = 2.0 ** (size - 20)
         return timing.Label(holds if seconds < timeout else None, {"exact": timing.Timed(seconds, "decided")})
 

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from riata.cli import flags
-from riata.cli.terminal import printable, progress, table
+from riata.cli.terminal import logged_progress, printable, progress, table
 from riata.errors import InputError
 
 commands = typer.Typer()
@@ -100,7 +98,7 @@ def train(
     settings = Settings(
         seed=seed, rounds=rounds, steps=steps, threads=threads, device=device, parameters=parameters
     )
-    with _logged_progress() as report:
+    with logged_progress() as report:
         made = training.train(data, output, learner or ["xgboost", "gnn"], settings, report, validation_share)
     rows = [[card.learner, f"{card.validation_loss:.4f}"] for card in made]
     print("\n".join(table([["learner", "validation log loss"], *rows])))
@@ -138,7 +136,7 @@ def compare(
             "an experiment's file names its data, learners and timeout; give only it and --output"
         )
     report.require_writable(output, data)
-    with _logged_progress() as tell:
+    with logged_progress() as tell:
         if is_experiment:
             figures = experiments.run(data[0], tell)
         else:
@@ -157,10 +155,3 @@ def _parameter(text: str) -> tuple[str, Any]:
     with suppress(ValueError, RecursionError):
         return name, json.loads(value)
     return name, value
-
-
-@contextmanager
-def _logged_progress() -> Iterator[Callable[[str], None]]:
-    """Long runs are often sent to a log, so off a terminal each report is a line."""
-    with progress("starting") as report:
-        yield report or (lambda text: print(printable(text), file=sys.stderr, flush=True))
