@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from riata.learners.probes.measures import FormulaMeasures, log, share
 from riata.logic.formula import TEMPORAL, UNBOUNDED, Formula, Op
-from riata.logic.polarity import DUALS, is_conjunction, polarities, signed_operands
+from riata.logic.polarity import DUALS, Signed, is_conjunction, polarities, signed_operands
 from riata.runtime.deadline import polling
 
 _EVENTUAL = (Op.EVENTUALLY, Op.UNTIL, Op.STRONG_RELEASE)
@@ -33,7 +33,7 @@ def measure_formula(formula: Formula) -> FormulaMeasures:
 
 def _conjuncts(formula: Formula) -> int:
     """Of its negation."""
-    pending, seen, found = [(formula.root, False)], set(), 0
+    pending, seen, found = [(formula.root, False)], set[Signed](), 0
     while pending:
         number, sign = pending.pop()
         node = formula.nodes[number]

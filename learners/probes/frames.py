@@ -56,7 +56,7 @@ def run_ic3(aig: Aig, original: Aig, simulated: Simulated, most_work: int, deadl
     )
     lemmas = ic3.lemmas_above(store.DELETED)
     uses = np.bincount(lemmas.literals >> 1, minlength=aig.first_gate)[aig.first_latch : original.first_gate]
-    measures = measures._replace(latches_in_lemmas=share(np.count_nonzero(uses), len(uses)))
+    measures = measures._replace(latches_in_lemmas=share((uses > 0).sum(), len(uses)))
     if len(lemmas):
         measures = _with_lemmas(measures, ic3, lemmas, _are_false(lemmas, original, simulated))
     if ic3.state.counters[state.OBLIGATIONS]:

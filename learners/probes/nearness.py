@@ -38,7 +38,7 @@ def with_goals(measures: SimulationMeasures, aig: Aig, runs: Runs) -> Simulation
     words = runs.words(goals := _goals(aig))
     times = ones(words)
     return measures._replace(
-        goals_met=share(np.count_nonzero(times), len(goals)),
+        goals_met=share((times > 0).sum(), len(goals)),
         goals_at_once=share(lanes(words).sum(axis=1, dtype=np.int16).max(initial=0), len(goals)),
         rarest_goal=rarity(share(times[times > 0].min(initial=runs.samples), runs.samples)),
     )

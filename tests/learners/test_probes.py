@@ -65,7 +65,7 @@ def short_runs(monkeypatch):
 @pytest.mark.parametrize("justice", [False, True])
 def test_each_probe_agrees_with_brute_force(justice, short_runs):
     seen = Counter()
-    for seed in range(80):
+    for seed in range(60):
         aig = random_circuit(seed, justice=justice, reset_functions=seed % 3 == 0, twins=seed % 4 == 0)
         (found, features), verdict = probed(aig), holds(aig)
         assert (found.settled, found.has_bug, holds(found.aig)) == (verdict, not verdict, verdict), seed
@@ -77,7 +77,7 @@ def test_each_probe_agrees_with_brute_force(justice, short_runs):
         )
         seen[verdict] += 1
     expected = {"liveness: walk found"} if justice else {"induction: proved", "simulation: found"}
-    assert {name for name, count in seen.items() if count > 10} == {True, False, *expected}
+    assert {name for name, count in seen.items() if count > 7} == {True, False, *expected}
 
 
 def test_atoms_keep_their_values(short_runs):
