@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
+import msgspec
 import numpy as np
 
 from riata.errors import InputError
@@ -28,7 +29,7 @@ from riata.learners import (
     training,
 )
 from riata.learners.contestants import Answer
-from riata.learners.course import Course
+from riata.learners.course import Course, Settings
 from riata.learners.datasets import SPLITS
 from riata.learners.experiment_file import Entrant, Experiment, read_experiment
 from riata.learners.kripke_figures import sizes_of
@@ -57,25 +58,31 @@ def run(path: Path, report: Callable[[str], None]) -> dict[str, Any]:
     experiment = read_experiment(path)
     options, own = Options(timeout=experiment.timeout), _own_learners(experiment, path)
     data, folds = _folds(experiment, path.parent, report)
-    field = _contestants(experiment, own, data.has_circuits, folds)
+    field = _contestants(experiment, own, data, folds)
     for note in data.notes:
         report(note)
-    trials = []
+    command, trials = f"riata compare {path.name}", []
+    made_by = (*filter(None, data.made_by.values()), command)
     for number, fold in enumerate(folds, 1):
         answers: dict[str, list[Answer]] = {contestant.name: [] for contestant in field}
         for seed, contestant in product(experiment.seeds, field):
             if contestant.is_trainable or seed == experiment.seeds[0]:
+                settings = experiment.settings(contestant.entrant, seed)
                 label = f"seed-{seed}" + (f"-fold-{number}" if experiment.folds else "")
-                course = _course(contestant, experiment, seed, fold, data, path, label, report)
-                answers[contestant.name].append(_answer(contestant, course, fold, _commands(data, path)))
+                folder = path.with_suffix(".runs") / own_learners.folder_name(contestant.name)
+                folder /= f"{label}-{_digest(contestant.learner, settings, fold, data.has_circuits)}"
+                course = training.course_of(fold, folder, settings, _prefixed(report, label))
+                answers[contestant.name].append(_answer(contestant.learner, course, fold, made_by))
         trials.append(Trial([*fold.train, *fold.validation], fold.test, answers))
     sizes = {} if data.has_circuits else sizes_of([entry.problem for fold in folds for entry in fold.train])
     trained = {size: int(values.max()) for size, values in sizes.items()}
-    commands = {contestant.name: [f"riata compare {path.name}"] for contestant in field}
+    commands = {contestant.name: [command] for contestant in field}
     about = {
         "seeds": experiment.seeds,
         "folds": [dict(zip(SPLITS, map(len, fold), strict=True)) for fold in folds],
-        "parameters": {contestant.name: repr(contestant.entrant.parameters) for contestant in field},
+        "parameters": {
+            contestant.name: msgspec.to_builtins(contestant.entrant.parameters) for contestant in field
+        },
     }
     return comparison.figures_of(trials, data, commands, trained, options, report) | {"experiment": about}
 
@@ -109,6 +116,9 @@ def _folds(
             return data, splitting.cross_validation(data, experiment.folds, seed, share)
         if not (fold := splitting.hold_out(data, seed, share, experiment.test_share)).test:
             raise InputError("the test split has no problems; set `folds` or `test`", str(sources[0]))
+        if data.has_circuits:  # two data sets may place one family differently
+            seen = {entry.relatives for entry in (*fold.train, *fold.validation)}
+            data.notes.extend(comparison.relatives_note(fold.test, seen))
         return data, [fold]
     as_tasks = labelled.has_circuits(tested, SPLITS[2:])
     data = labelled.read(sources, SPLITS[:2], report, as_tasks=as_tasks)
@@ -120,14 +130,14 @@ def _folds(
 
 
 def _contestants(
-    experiment: Experiment, own: dict[str, OwnLearner], has_circuits: bool, folds: Sequence[Fold]
+    experiment: Experiment, own: dict[str, OwnLearner], data: labelled.Data, folds: Sequence[Fold]
 ) -> list[_Contestant]:
     field = []
     for entrant in experiment.entrants:
         if learner := own.get(entrant.learner):
             field.append(_Contestant(entrant.name or learner.name, entrant, learner))
             continue
-        stored = training.meant_by(entrant.learner, has_circuits, *folds)
+        stored = training.meant_by(entrant.learner, data, folds)
         for name in stored:
             shown = f"{entrant.name} ({name})" if entrant.name and len(stored) > 1 else entrant.name or name
             field.append(_Contestant(shown, entrant, name))
@@ -135,41 +145,27 @@ def _contestants(
     return field
 
 
-def _course(
-    contestant: _Contestant,
-    experiment: Experiment,
-    seed: int,
-    fold: Fold,
-    data: labelled.Data,
-    path: Path,
-    label: str,
-    report: Callable[[str], None],
-) -> Course:
-    settings, learner = experiment.settings(contestant.entrant, seed), contestant.learner
-    code = (
-        (learner, implementation(learner, "scoring").inputs(learner))
-        if isinstance(learner, str)
-        else learner.code
-    )
-    digest = training.fingerprint(fold, settings, code, data.has_circuits and observation_cache.version())
-    folder = path.with_suffix(".runs") / own_learners.folder_name(contestant.name) / f"{label}-{digest}"
-    return training.course_of(fold, folder, settings, lambda text: report(f"{label}: {text}"))
+def _digest(learner: str | OwnLearner, settings: Settings, fold: Fold, has_circuits: bool) -> str:
+    if isinstance(learner, OwnLearner):
+        code = [learner.code]
+    else:
+        code = [learner, *implementation(learner, "scoring").inputs(learner)]
+    return training.fingerprint(fold, settings, code, has_circuits and observation_cache.version())
 
 
-def _commands(data: labelled.Data, path: Path) -> tuple[str, ...]:
-    return *filter(None, data.made_by.values()), f"riata compare {path.name}"
+def _prefixed(report: Callable[[str], None], label: str) -> Callable[[str], None]:
+    return lambda text: report(f"{label}: {text}")
 
 
-def _answer(contestant: _Contestant, course: Course, fold: Fold, commands: tuple[str, ...]) -> Answer:
+def _answer(learner: str | OwnLearner, course: Course, fold: Fold, commands: tuple[str, ...]) -> Answer:
     path = course.folder / _ANSWERS
     with suppress(OSError, ValueError, EOFError, KeyError, BadZipFile), np.load(path) as stored:
         return Answer(*(stored[name] for name in Answer._fields))
-    learner = _trained(contestant.learner, course, commands)
-    answer = contestants.ask(learner, [entry.problem for entry in fold.test])
+    answer = contestants.ask(_trained(learner, course, commands), [entry.problem for entry in fold.test])
     with replacing(path) as scratch:
-        np.savez(scratch, **answer._asdict())
-    if isinstance(contestant.learner, str):
-        course.checkpoint_path(contestant.learner).unlink(missing_ok=True)
+        np.savez(scratch, probabilities=answer.probabilities, seconds=answer.seconds)
+    if isinstance(learner, str):
+        course.checkpoint_path(learner).unlink(missing_ok=True)
     return answer
 
 

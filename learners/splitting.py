@@ -31,7 +31,7 @@ def hold_out(data: Data, seed: int, validation_share: float, test_share: float) 
     """A data set keeps its own splits, and the rows of files follow their relatives there, or are split."""
     if not (validation_share > 0 and test_share >= 0 and validation_share + test_share < 1):
         raise InputError("the validation share must be above 0, and must leave a share for training")
-    placed = {entry.relatives: entry.split for entry in data.entries if entry.split}
+    placed = {entry.relatives: entry.split for entry in reversed(data.entries) if entry.split}
     places = {entry: entry.split or placed.get(entry.relatives) for entry in data.entries}
     loose = [entry for entry, place in places.items() if place is None]
     shares = dict(zip(SPLITS, (1 - validation_share - test_share, validation_share, test_share), strict=True))

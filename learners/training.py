@@ -60,9 +60,7 @@ def train(
     report("reading the data")
     read = labelled.read(sources, ("train", "validation"), report)
     fold = splitting.hold_out(read, 0, validation_share, 0)
-    names = list(
-        dict.fromkeys(name for wanted in asked for name in meant_by(wanted, read.has_circuits, fold))
-    )
+    names = list(dict.fromkeys(name for wanted in asked for name in meant_by(wanted, read, [fold])))
     for note in read.notes:
         report(note)
     course, made = course_of(fold, folder, settings, report), list[Any]()
@@ -85,20 +83,21 @@ def require_known(wanted: str) -> None:
         )
 
 
-def meant_by(wanted: str, has_circuits: bool, *folds: Fold) -> list[str]:
+def meant_by(wanted: str, data: labelled.Data, folds: Sequence[Fold]) -> list[str]:
     """`xgboost` and `gnn` mean those of their learners that suit the data."""
     names = [name for name in cards.STORED if wanted in (name, name.partition("-")[0])]
-    if not (names := [name for name in names if cards.reads_circuits(name) == has_circuits]):
+    if not (names := [name for name in names if cards.reads_circuits(name) == data.has_circuits]):
         kinds = ["Kripke structures", "other models and requirements"]
-        raise InputError(f"{wanted} is for {kinds[not has_circuits]}, and the data has {kinds[has_circuits]}")
+        reads, has = kinds if data.has_circuits else kinds[::-1]
+        raise InputError(f"{wanted} is for {reads}, and the data has {has}")
     parts = [part for fold in folds for part in (fold.train, fold.validation)]
-    if has_circuits and not all(any(is_timed(entry.problem) for entry in part) for part in parts):
-        names = [name for name in names if not cards.predicts_times(name)]
-    if not names:
-        raise InputError(
-            f'{wanted} needs the engines\' "runs" among the training and the validation rows; '
-            "riata label times them on hard problems"
-        )
+    for name in list(filter(cards.predicts_times, names)):
+        if not all(any(is_timed(entry.problem) for entry in part) for part in parts):
+            need = 'it needs the engines\' "runs" in both the training and the validation split'
+            if name == wanted:
+                raise InputError(f"{name} cannot be trained: {need}; riata label times hard problems")
+            data.notes.append(f"{name} was left out: {need}")
+            names.remove(name)
     for name in names:
         implementation(name, "training")
     return names

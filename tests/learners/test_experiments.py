@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -196,3 +197,23 @@ def test_a_kripke_problem_as_a_graph():
     assert edges == forwards | {(kind + 4, target, source) for kind, source, target in forwards}
     assert data.validate() and data.y.tolist() == [1] and data.x[:, -1].tolist() == [0, 0, 0, 1, 0]
     assert to_data((model, riata.parse("p"))).y is None
+
+
+def test_the_docs_lead_from_files_to_a_report_in_under_30_lines(cli, tmp_path, monkeypatch):
+    pytest.importorskip("torch_geometric")
+    page = (Path(__file__).parents[2] / "docs/experiments.md").read_text("utf-8")
+    network, config, commands = re.findall(r"^```\w+\n(.*?)^```", page, re.MULTILINE | re.DOTALL)[:3]
+    assert (network + config + commands).count("\n") < 30
+    monkeypatch.chdir(tmp_path)
+    Path("sage.py").write_text(network)
+    Path("sage.toml").write_text(config)
+    Path("models").mkdir()
+    for top in range(2, 6):
+        counter = f"MODULE main VAR x : 0..{top}; ASSIGN init(x) := 0; next(x) := (x + 1) mod {top};"
+        Path(f"models/{top}.smv").write_text(f"{counter} INVARSPEC x < {top} INVARSPEC x < {top - 1}")
+    for command in commands.splitlines():
+        status, _, err = cli(*command.split()[1:])
+        assert status == 0, err
+    scores = json.loads(Path("report.json").read_text())["pooled"]["all"]["learners"]
+    assert scores["my GraphSAGE"]["problems"] == 8 and scores["probes alone"]["accuracy"] == 1
+    assert len(list(tmp_path.glob("sage.runs/*/*/answers.npz"))) == 8
