@@ -89,7 +89,7 @@ def ask(learner: Learner, problems: Sequence[Any]) -> Answer:
         return _timed(learner, [task.observation if is_stored else Unlabelled(task) for task in problems])
     families, answer = np.array([example.family for example in problems]), np.empty((2, len(problems)))
     for family in np.unique(families):
-        members = np.flatnonzero(families == family)
+        members = np.flatnonzero(families == family).tolist()
         answer[:, members] = _timed(learner, [problems[number].problem for number in members])
     return Answer(*answer)
 

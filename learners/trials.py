@@ -49,7 +49,7 @@ class Pool:
 
     def only(self, chosen: Array) -> Pool:
         return Pool(
-            [self.entries[number] for number in np.flatnonzero(chosen)],
+            [self.entries[number] for number in np.flatnonzero(chosen).tolist()],
             self.holds[chosen],
             {name: given[:, chosen] for name, given in self.given.items()},
             {name: seconds[chosen] for name, seconds in self.seconds.items()},

@@ -7,6 +7,7 @@ from typing import Any
 
 import xgboost
 
+from riata.errors import InputError
 from riata.kernels.devices import choose_device
 from riata.learners.boosted.scoring import feature_rows
 from riata.learners.course import Course
@@ -39,6 +40,10 @@ def grow(
     settings |= {"device": _device(learner, course), "seed": course.settings.seed, "seed_per_iteration": True}
     patience, saved = settings.pop("patience"), course.restore(learner)
     booster = xgboost.Booster(settings, [train, validation], bytearray(saved) if saved else None)
+    try:
+        booster.save_config()  # makes XGBoost check the values
+    except xgboost.core.XGBoostError as error:
+        raise InputError("XGBoost refuses the settings: " + str(error).partition("\n")[0]) from None
     best_loss, best_rounds = float(booster.attr("loss") or "inf"), int(booster.attr("rounds") or 0)
     done = booster.num_boosted_rounds()
     while done < min(course.settings.rounds, best_rounds + patience):

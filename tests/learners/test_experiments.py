@@ -171,6 +171,7 @@ def test_an_experiment_on_kripke_structures_keeps_their_splits(cli, data_set, tm
         ("[0, 1]", "[1, 1]", "a seed twice"),
         ("rounds = 12", "rounds = 'many'", "at `learners[0].rounds`"),
         ("eta = 0.5", "speed = 1", "no hyperparameter 'speed'"),
+        ("max_depth = 3", "max_depth = -1", "XGBoost refuses the settings: value -1"),
         ("eta = 0.5", "eta = 'fast'", "'eta' cannot be 'fast'"),
         ('"own.py:Memory"', '"svm"', "at `learners[1]`"),
         ('"own.py:Memory"', '"xgboost-circuit"', "two learners are called"),
