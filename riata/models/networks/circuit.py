@@ -97,7 +97,7 @@ class _Process:
 
     def take(self, taken: Mapping[str, int]) -> int:
         """Returns whether it fails."""
-        gates, choice, entries = self._gates, _Choice(self._gates), defaultdict(list)
+        gates, choice, entries = self._gates, _Choice(self._gates), defaultdict[int, list[int]](list)
         for action, is_taken in taken.items():
             sources = self._sources[action]
             moves = [self._is_among(states) for states in sources.values()]
