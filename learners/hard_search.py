@@ -38,7 +38,11 @@ def generate(rows: LabelledRows, family: str, goal: int, seed: int, timeout: flo
         # If there is a delay, only that grows to make a violation hard, or size would betray the verdict.
         sizing = [task for task in tried if task.row["aim"] or not is_decided(task)] if design.delay else own
         size = _next([(task.row["size"], _seconds(task)) for task in sizing], design.size, 0.25, rng)
-        delays = [(task.row["delay"], _seconds(task)) for task in tried if not task.row["aim"]]
+        delays = [
+            (task.row["delay"], _seconds(task))
+            for task in tried
+            if not task.row["aim"] or (task.row["size"] == design.smallest and _seconds(task) > _SLOW)
+        ]
         delay = design.delay and _next(delays, design.delay, 1.0, rng)
         for draw in range(_DRAWS):
             variant = Variant(max(design.smallest, size + draw // 4), delay, holds, rng)

@@ -14,7 +14,7 @@ def fifo(variant: Variant) -> str:
     module.inputs(f"unsigned word[{width}]", "data")
     for name, largest in (("used", depth), ("head", depth - 1), ("tail", depth - 1)):
         module.number(name, largest)
-    module.watchdog(f"used = {depth} & offer & !take", variant.delay)
+    module.watchdog(f"used = {depth} & offer & !take & {module.heartbeat()}", variant.delay)
     module.define("pop", "used > 0 & (take | late)")
     module.define("push", f"used < {depth} & offer & !pop")
     module.update("push", {"used": "used + 1", "tail": f"(tail + 1) mod {depth}"})
@@ -37,12 +37,12 @@ def multiplier(variant: Variant) -> str:
     # The rest has only `width` bits, so it does no harm to overlook one above those.
     overlooked = rng.randrange(width, wide) if variant.holds else rng.randrange(width)
     zero, mask = word(wide, 0), word(wide, (1 << wide) - 1 - (1 << overlooked))
-    module.inputs("boolean", "load", "warm")
+    module.inputs("boolean", "load")
     module.inputs(f"unsigned word[{width}]", "left", "right")
     for name in ("a", "b", "shifted", "rest", "total"):
         module.register(name, wide)
     module.number("steps", width)
-    module.watchdog("warm", variant.delay)
+    module.watchdog(module.heartbeat(), variant.delay)
     left, right = (f"extend({name}, {wide - width})" for name in ("left", "right"))
     module.update(
         "load", {"a": left, "b": right, "shifted": left, "rest": right, "total": zero, "steps": width}
@@ -61,7 +61,7 @@ def sorter(variant: Variant) -> str:
     spare = variant.rng.randint(0, 1)
     module.inputs("boolean", "load")
     module.number("rounds", n + 1)
-    module.watchdog("load", variant.delay)
+    module.watchdog(f"load & {module.heartbeat()}", variant.delay)
     module.update(
         "load", {"rounds": f"late ? {n + spare if variant.holds else n - 1 - spare} : {n + 1 - spare}"}
     )
@@ -84,9 +84,9 @@ def shift_register(variant: Variant) -> str:
     for _ in range(variant.delay):
         pattern = (pattern << 1) % (1 << width) ^ taps * (pattern >> (width - 1))
     pattern ^= variant.holds << rng.randrange(width)
-    module.inputs("boolean", "restart", "enable")
+    module.inputs("boolean", "enable")
     module.register("bits", width, seed)
-    module.update("restart", {"bits": word(width, seed)})
+    module.update(f"!({module.heartbeat()})", {"bits": word(width, seed)})
     feedback = f"(bool(bits[{width - 1}:{width - 1}]) ? {word(width, taps)} : {word(width, 0)})"
     module.update("enable", {"bits": f"(bits << 1) xor {feedback}"})
     return module.text(f"INVARSPEC bits != {word(width, pattern)}")
@@ -98,7 +98,8 @@ def counters(variant: Variant) -> str:
     radices = [rng.randint(2, 6), rng.randint(2, 6)]
     radices.append(max(2, round(variant.size / prod(radices))))
     last = prod(radices) - 1 + (not variant.holds) * rng.choice([-1, 1])
-    module.inputs("boolean", "clear", "enable")
+    module.inputs("boolean", "enable")
+    module.define("clear", f"!({module.heartbeat()})")
     module.number("binary", last)
     module.update("clear", {"binary": 0})
     module.update("enable", {"binary": f"binary = {last} ? 0 : binary + 1"})
@@ -120,7 +121,7 @@ def pipeline(variant: Variant) -> str:
     module.flag("valid")
     module.number("target", count - 1)
     module.register("result", width)
-    module.watchdog("stall", variant.delay)
+    module.watchdog(f"stall & {module.heartbeat()}", variant.delay)
 
     def read(bank: str, index: str) -> str:
         return cases(((f"{index} = {i}", f"{bank}{i}") for i in range(1, count)), f"{bank}0")

@@ -79,6 +79,13 @@ class Module:
         self._rules += 1
         return fires
 
+    def heartbeat(self) -> str:
+        """The condition that an input toggles in time. Random simulation cannot keep that up."""
+        self.inputs("boolean", "beat")
+        self.flag("phase")
+        self.update("TRUE", {"phase": "!phase"})
+        return "beat = phase"
+
     def watchdog(self, counts: str, delay: int) -> None:
         """Defines `late`: the condition has been true for `delay` steps in a row, which is rare by chance."""
         self.number("streak", delay)
