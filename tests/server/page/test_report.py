@@ -2,14 +2,14 @@
 
 import json
 
-from riata.learners.report_html import SHIPPED_FIGURES
+from riata.learners.report_html import SHIPPED_FIGURES, shipped_content
 
 
 def test_the_report_is_part_of_the_page_in_both_themes_and_on_a_phone(workbench, page, expect):
     page.set_viewport_size({"width": 360, "height": 700})
     workbench.open("compare")
     report = page.locator(".learners")
-    expect(report.locator("figure")).to_have_count(5)
+    expect(report.locator("figure")).to_have_count(shipped_content(3).count("<figure"))
     assert page.locator("iframe").count() == 0
 
     gnn = json.loads(SHIPPED_FIGURES.read_text())["families"]["paper-25"]["learners"]["gnn"]
