@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from random import Random
 
 from riata.errors import LimitReached
-from riata.learners.labelled_rows import LabelledRows, is_decided
+from riata.learners.labelled_rows import LabelledRows, Row, is_decided
 from riata.learners.mutants import mutant
 from riata.learners.programs.catalogue import DESIGNS
 from riata.learners.programs.writing import Variant
@@ -50,7 +50,11 @@ def generate(rows: LabelledRows, family: str, goal: int, seed: int, timeout: flo
                 break
         else:
             return
-        row = {"id": _free_id(rows, f"generated/{family}/{seed}"), "family": family, "origin": "generated"}
+        row: Row = {
+            "id": _free_id(rows, f"generated/{family}/{seed}"),
+            "family": family,
+            "origin": "generated",
+        }
         row |= problem | {"aim": holds, "size": variant.size, "delay": delay}
         rows.label(row, min(timeout, _GIVEN_UP))
 
@@ -81,7 +85,7 @@ def mutate(rows: LabelledRows, parents: Sequence[Task], goal: int, seed: int, ti
         if not problem or rows.has(problem):
             failures += 1
             continue
-        row = {"id": _free_id(rows, f"{parent.id}/mutant/{seed}"), "family": family, "origin": "mutant"}
+        row: Row = {"id": _free_id(rows, f"{parent.id}/mutant/{seed}"), "family": family, "origin": "mutant"}
         row |= problem | {"parent": parent.id, "aim": holds, "level": level}
         rows.label(row, min(timeout, _SLOW + 2 * _seconds(parent)), None if has_room else scarce)
 

@@ -62,7 +62,7 @@ DESIGNS = {
     "book": Design(processes.readers_and_writers, ".lts", 3, 15, asked="safety"),
     "credits": Design(processes.credits, ".lts", 2, 13, asked="safety"),
     "pinwheel": Design(specifications.pinwheel, ".ltl", 2, 7, 30),
-    "responses": Design(specifications.responses, ".ltl", 4, 14, 30),
+    "responses": Design(specifications.responses, ".ltl", 4, 13, 30),
     "alaska": Design(specifications.lift, ".ltl", 3, 8),
-    "lamps": Design(specifications.lamps, ".ltl", 3, 12, 30),
+    "lamps": Design(specifications.lamps, ".ltl", 3, 10, 30),
 }
