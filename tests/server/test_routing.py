@@ -6,6 +6,7 @@ import riata
 from riata.engines.notices import UNFAMILIAR
 from riata.engines.protocol import Outcome
 from riata.errors import UnavailableError
+from riata.learners import circuit_prediction
 from riata.portfolio import checking, routing
 from riata.results import Prediction, Verdict
 
@@ -142,3 +143,32 @@ def test_a_guess_leaves_no_evidence_and_passes_no_test(engines, cli, tmp_path):
     status, out, _ = cli("check", DIGITS, "-f", "G p", *flags)
     assert (status, trace.exists()) == (3, False) and out.startswith("predicted, not proved, violated")
     assert '<skipped message="only a prediction; out of memory"' in report.read_text()
+
+
+@pytest.mark.parametrize(
+    ("bits", "formula", "logic", "route", "learner"),
+    [
+        (2, of_length(101), "ltl", "approximate", "xgboost"),
+        (32, of_length(101), "ltl", "exact", "from the circuit"),
+        (2, "AG EF x = 0ud2_0", "ctl", "exact", "from the circuit"),
+    ],
+    ids=["small", "large", "branching"],
+)
+def test_only_a_model_that_is_listed_loses_the_time_limit(monkeypatch, bits, formula, logic, route, learner):
+    solve, limits = checking._solve, []
+
+    def unless_exact(model, prop, options, name, deadline):
+        if name != "exact":
+            return solve(model, prop, options, name, deadline)
+        limits.append(deadline.seconds)
+        return out_of_memory(deadline)
+
+    guess = Outcome(None, prediction=Prediction("from the circuit", 0.7))
+    monkeypatch.setattr(checking, "_solve", unless_exact)
+    monkeypatch.setattr(circuit_prediction, "meant_by", lambda *_: ["a learner"])
+    monkeypatch.setattr(circuit_prediction, "_from_circuit", lambda *_: guess)
+    model = {"format": "smv", "text": f"MODULE main VAR x : unsigned word[{bits}];"}
+    formula = formula.replace("true", f"x = 0ud{bits}_0")
+    result = riata.check(model, formula, engine="auto", logic=logic, timeout=60)
+    assert (result.route, result.prediction.learner) == (route, learner)
+    assert limits == [60 if route == "exact" else 0.25]
