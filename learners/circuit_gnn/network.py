@@ -98,7 +98,8 @@ class Network(nn.Module):
         hidden = self.read(self.dropout(self.norm(torch.cat([x[batch.roots], *pools], dim=1))))
         if self.summary is not None:
             hidden = hidden + self.summary(batch.features)
-        outputs = self.write(self.dropout(hidden.relu())).view(len(hidden), *self.answer)
+        # The pools of all graphs are much alike at first, so a rectifier here could die for all at once.
+        outputs = self.write(self.dropout(nn.functional.elu(hidden))).view(len(hidden), *self.answer)
         if not self.answer:
             return MOST_LOG_ODDS * (outputs / MOST_LOG_ODDS).tanh()
         # Each later horizon adds to the log odds of the one before.

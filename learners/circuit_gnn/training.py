@@ -27,6 +27,8 @@ from riata.learners.torch_runs import TrainingRun, device_for, seeded, using_thr
 
 _CHECKS = 12
 _WARM_UP = 0.05
+_SHORTEST_EPOCH = 1000
+"""A small data set needs no fewer steps to be fitted, and early stopping ends the run in time."""
 
 
 class Hyperparameters(NamedTuple):
@@ -38,8 +40,8 @@ class Hyperparameters(NamedTuple):
     decay: float = 0.1
     """AdamW's weight decay."""
     dropout: float = 0.3
-    epochs: int = 8
-    """Each draws as many examples as there are."""
+    epochs: int = 10
+    """Each draws as many examples as there are, and at least `_SHORTEST_EPOCH`."""
     batch: int = 32
     patience: int = 6
     """Checks on the validation split without a new best, after which training stops."""
@@ -88,7 +90,8 @@ def fit(learner: str, course: Course) -> bytes:
             "a known verdict" if learner == VERDICT else "the times of its engines; riata label adds them"
         )
         raise InputError(f"{learner} has nothing to train on: no problem has {wanted}")
-    steps = min(settings.steps, math.ceil(chosen.epochs * len(train.observations) / chosen.batch))
+    draws = chosen.epochs * max(len(train.observations), _SHORTEST_EPOCH)
+    steps = min(settings.steps, math.ceil(draws / chosen.batch))
     interval = math.ceil(steps / _CHECKS)
     course.report(f"{learner}: training on {len(train.observations):,} problems, on the {device}")
     with using_threads(settings.threads):

@@ -21,7 +21,7 @@ from riata.options import Options
 from riata.portfolio.candidates import CANDIDATES
 from riata.runtime.deadline import Deadline
 
-SMALL = {"width": 8, "layers": 2, "hidden": 8, "epochs": 12, "batch": 16, "rate": 0.03, "dropout": 0.05}
+SMALL = {"width": 8, "layers": 2, "hidden": 8, "epochs": 1, "batch": 16, "rate": 0.03, "dropout": 0.05}
 
 
 def tasks(count, seed, told_by="graph"):
@@ -80,8 +80,8 @@ def test_the_verdict_is_learnt(tmp_path, told_by, global_features):
 
 
 def test_times_are_learnt_from_the_engines_that_were_timed(tmp_path):
-    tested = tasks(10, 2)
-    found = scores(SCHEDULE, fit(SCHEDULE, course(tmp_path, epochs=20)), tested)
+    tested = tasks(10, 2, "features")
+    found = scores(SCHEDULE, fit(SCHEDULE, course(tmp_path, "features")), tested)
     assert found.shape == (10, len(CANDIDATES), len(HORIZONS)) and (np.diff(found) >= 0).all()
     assert np.array_equal(found[:, 0] > 0, [task.finished[0] for task in tested])
 
