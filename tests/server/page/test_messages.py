@@ -19,6 +19,8 @@ NOT_FROM_THE_PAGE = (
     "kernels/devices.py",  # keeps the server from starting
     "learners/stored.py: training trees",
     "learners/circuit_gnn/training.py",
+    "learners/labelled_rows.py",
+    "learners/labelling.py",
     "learners/tasks.py",
     *(
         f"learners/{name}.py"
