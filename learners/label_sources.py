@@ -35,7 +35,7 @@ def errors_at(path: Path, line: int | None) -> Iterator[None]:
     except InputError as error:
         if error.source == str(path):
             raise
-        raise InputError(str(error), str(path), line) from None
+        raise InputError(str(error) if error.source else error.message, str(path), line) from None
 
 
 def rows_of(source: Path, output: Path, report: Callable[[str], None]) -> list[SourceRow]:
