@@ -9,6 +9,7 @@ from riata.kernels.compilation import Array
 
 _SUREST_LOG_ODDS = 9.0
 """No validation split can vouch for more, and a prediction should never read as certain."""
+SUREST = 1 / (1 + float(np.exp(-_SUREST_LOG_ODDS)))
 
 
 class Calibration(msgspec.Struct, frozen=True):

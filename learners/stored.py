@@ -16,8 +16,7 @@ import numpy as np
 from riata.errors import InputError, UnavailableError
 from riata.kernels.compilation import Array
 from riata.learners import cards
-from riata.learners.observations import Observation
-from riata.learners.problems import Problem
+from riata.learners.calibration import SUREST
 from riata.options import Options
 from riata.runtime.deadline import Deadline, clock
 
@@ -47,15 +46,20 @@ class StoredLearner:
 
     def probabilities(
         self,
-        problems: Sequence[Problem] | Sequence[Observation],
+        problems: Sequence[Any],
         options: Options | None = None,
         deadline: Deadline | None = None,
     ) -> Array:
-        """By problem, and from a learner of times also by candidate and horizon."""
+        """By pair of model and formula, or by `Observation`; of times also by candidate and horizon."""
         scores = self.score(problems, options or Options(), deadline or Deadline())
         if np.isnan(scores).any():
             raise cards.damaged(cards.card_path(self.folder, self.name), "they give no number")
-        return self.card.calibration.probabilities(scores)
+        probabilities = self.card.calibration.probabilities(scores)
+        if cards.job_of(self.name) == "circuit":  # No learner overrules a probe that came to an end.
+            for place, observation in enumerate(problems):
+                if observation.settled is not None:
+                    probabilities[place] = SUREST if observation.settled else 1 - SUREST
+        return probabilities
 
 
 def weights_folder(weights: str | None) -> Path:

@@ -85,7 +85,7 @@ class Task:
 
     def _digest(self) -> str:
         asked = json.dumps([self.row.get(key) for key in _ASKING]).encode()
-        if formats.is_path(model := self.row.get("model")):
+        if formats.is_path(model := self.row.get("model", {})):
             asked += read_bytes(located(model, self.source.parent))
         return hashlib.sha256(asked).hexdigest()
 

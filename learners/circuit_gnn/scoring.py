@@ -11,7 +11,7 @@ import torch
 
 from riata.kernels.compilation import Array
 from riata.learners.circuit_gnn.batches import collate
-from riata.learners.circuit_gnn.network import MOST_LOG_ODDS, SCHEDULE, VERDICT, Network, Shape
+from riata.learners.circuit_gnn.network import SCHEDULE, Network, Shape
 from riata.learners.joined_graph import EDGE_KINDS, NODE_FEATURES
 from riata.learners.observations import HORIZONS, Observation
 from riata.learners.probes import FEATURES
@@ -23,8 +23,6 @@ from riata.runtime.deadline import Deadline
 _GRAPHS_IN_BATCH = {"cpu": 32, "cuda": 512}
 _FEWEST_FOR_GPU = 64
 """Under `auto`, fewer graphs stay on the CPU, which scores them in less time than CUDA takes to start."""
-_SETTLED = {None: 0.0, True: 1.5 * MOST_LOG_ODDS, False: -1.5 * MOST_LOG_ODDS}
-"""Added to the log odds, so that the network cannot overrule a probe that came to an end."""
 
 
 def inputs(learner: str) -> Sequence[str]:
@@ -38,7 +36,6 @@ class Scorer:
     """Raises `ValueError` for parameters that are not this learner's."""
 
     def __init__(self, learner: str, parameters: bytes) -> None:
-        self._learner = learner
         try:
             tensors = safetensors.torch.load(parameters)
             with seeded(0):
@@ -61,6 +58,4 @@ class Scorer:
                 deadline.check()
                 batch = collate(observations[start : start + size], device)
                 scores[start : start + size] = network(batch).cpu().numpy()
-        if self._learner == VERDICT:
-            scores += [_SETTLED[observation.settled] for observation in observations]
         return scores

@@ -74,9 +74,6 @@ def test_the_verdict_is_learnt(tmp_path, told_by, global_features):
     for task in tested:
         task.observation.features[:] = 0
     assert np.array_equal(scores(VERDICT, parameters, tested), found) != global_features
-    for task in tested:
-        task.observation = replace(task.observation, settled=not task.holds)
-    assert (scores(VERDICT, parameters, tested) > 0).tolist() == [not task.holds for task in tested]
 
 
 def test_times_are_learnt_from_the_engines_that_were_timed(tmp_path):

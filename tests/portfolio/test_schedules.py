@@ -7,7 +7,7 @@ from riata.engines.protocol import Outcome
 from riata.errors import InternalError, LimitReached
 from riata.portfolio import execution as executing
 from riata.portfolio.execution import Execution
-from riata.portfolio.schedules import InTurn, Run, SideBySide, TimeSliced
+from riata.portfolio.schedules import Advised, InTurn, Run, SideBySide, TimeSliced
 from riata.runtime.deadline import Deadline
 
 
@@ -100,3 +100,36 @@ def test_no_other_engine_covers_for_a_fault(kind):
 
     with pytest.raises(InternalError):
         run(kind([Run("broken"), Run("prove")]), broken=broken)
+
+
+def unasked(deadline):
+    raise AssertionError("the adviser was asked")
+
+
+@pytest.mark.parametrize("method, holds", [("prove", True), ("give up", None)])
+def test_no_adviser_is_asked_if_the_first_slice_ends_the_matter(method, holds):
+    outcome, order = run(Advised(Run(method), unasked))
+    assert (outcome.holds, order) == (holds, [method])
+
+
+def test_advice_follows_the_first_slice():
+    outcome, _ = run(Advised(Run("stall"), lambda _: [Run("stall"), Run("refute")], first_slice=0.01))
+    assert outcome.holds is False
+
+
+def no_advice(deadline):
+    raise LimitReached("no circuit")
+
+
+@pytest.mark.parametrize("adviser", [no_advice, lambda _: [Run("give up")], lambda _: [Run("stall")]])
+def test_the_fixed_schedule_returns_if_advice_does_not_help(adviser):
+    def slow(deadline):
+        deadline.sleep(600 * (deadline.seconds < 1))
+        return Outcome(True)
+
+    assert run(Advised(Run("slow"), adviser, first_slice=0.01, seconds=0.01), slow=slow)[0].holds
+
+
+def test_a_limit_under_advice_is_the_users_own():
+    outcome, _ = run(Advised(Run("stall"), lambda _: [Run("stall")], first_slice=0.01), seconds=0.1)
+    assert outcome.reason == "the time limit of 0.1 s was reached"
