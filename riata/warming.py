@@ -43,7 +43,10 @@ from riata.kernels.graphs.interpreter import Interpreter
 from riata.kernels.graphs.steps import STEPS, cpu_loop
 from riata.kernels.sat import cnf, query, store
 from riata.kernels.signatures import annotated_types
+from riata.learners import cards
+from riata.learners.gnn.scoring import Scorer
 from riata.logic.parser import parse
+from riata.models.kripke import Kripke
 from riata.models.networks.model import NetworkModel
 from riata.models.systems import SystemModel
 from riata.options import Options
@@ -192,6 +195,10 @@ def _chains(device: str) -> None:
 
 def _learners(_: str) -> None:
     api.check(_STRUCTURE, "F G q | G F !q", engine="xgboost")  # bounds leave it open, so lassos are drawn
+    # Not through the engine, which asks for torch.
+    network, model = Scorer("gnn", (cards.SHIPPED / "gnn.safetensors").read_bytes()), api.load(_STRUCTURE)
+    assert isinstance(model, Kripke)
+    network([(model, parse("p U q"))], Options(), Deadline())
 
 
 def _circuit_replay(_: str) -> None:

@@ -3,6 +3,8 @@
 An unrolling has some copies of every state, each of which keeps one successor, drawn at random. So a
 lasso starts at every copy. Copies come in blocks that do not lead to each other: a block of one gives
 simple lassos, and larger blocks give lassos that pass a state more than once.
+
+Few of those lassos start at an initial state, so a prediction also reads some that all do.
 """
 
 from __future__ import annotations
@@ -14,14 +16,18 @@ from typing import NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array
+from riata.kernels.features import probes
 from riata.kernels.operators import FIRST_BINARY, FIRST_UNARY, FUTURE_OPS, LEFT, OPERATOR, RIGHT, Op
+from riata.learners.features import DRAWS
 from riata.learners.problems import CanonicalProblem
 
 _BLOCKS = np.array([1, 1, 2, 1, 1, 2, 4, 1, 1, 2, 8, 1, 1, 2, 4])
 _BLOCK_SIZE = np.repeat(_BLOCKS, _BLOCKS)
 _BLOCK_START = np.repeat(np.cumsum(_BLOCKS) - _BLOCKS, _BLOCKS)
 _UNROLLED_STATES = 450
-_TEMPORAL = np.array([Op.NEXT <= op <= Op.ALWAYS or op >= Op.UNTIL for op in FUTURE_OPS])
+_CELLS_IN_LASSO = 1_000_000
+_LEAST_ROOM, _MOST_ROOM = 24, 1024
+TEMPORAL = np.array([Op.NEXT <= op <= Op.ALWAYS or op >= Op.UNTIL for op in FUTURE_OPS])
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +63,32 @@ def copies_of(states: int) -> int:
     return next((copies for copies in (32, 16, 8) if copies * states <= _UNROLLED_STATES), 4)
 
 
+class Lassos(NamedTuple):
+    """Lassos from initial states, one after another, as a graph whose vertices are their positions."""
+
+    states: Array
+    successor: Array
+    firsts: Array
+    longest: int
+
+
+NO_LASSOS = Lassos(np.arange(0), np.arange(0), np.arange(0), 0)
+
+
+def sampled_lassos(graph: FormulaGraph) -> Lassos:
+    """The draws of lassos that the trees' probes take, without those that outgrow their room."""
+    problem = graph.problem
+    structure = problem.indptr, problem.indices, problem.parent, problem.starts, problem.valuation
+    longest_walk = 2 * problem.states + max(slack for _, slack in DRAWS.values())
+    room = min(max(_CELLS_IN_LASSO // len(graph.nodes), _LEAST_ROOM), _MOST_ROOM, longest_walk)
+    draws = [probes.sample_lassos(*structure, aim, slack, room) for aim, slack in DRAWS.values()]
+    paths, sizes, loops = map(np.concatenate, zip(*draws, strict=True))
+    states, ends, found = paths[np.arange(room) < sizes[:, None]], np.cumsum(sizes), sizes > 0
+    firsts, successor = (ends - sizes)[found], np.arange(1, len(states) + 1)
+    successor[ends[found] - 1] = firsts + loops[found]
+    return Lassos(states, successor, firsts, int(sizes.max()))
+
+
 class Level(NamedTuple):
     """Nodes `start` to `end` need only earlier nodes. Those from `temporal` on are temporal operators."""
 
@@ -89,7 +121,7 @@ def collate(graphs: Sequence[FormulaGraph], copies: int, rng: np.random.Generato
     """Every problem is unrolled by the same draw, so that its neighbours in the batch do not matter."""
     sizes = np.array([len(graph.nodes) for graph in graphs])
     nodes, owner = np.concatenate([graph.nodes for graph in graphs]), np.repeat(np.arange(len(sizes)), sizes)
-    rank = 2 * np.concatenate([graph.levels for graph in graphs]) + _TEMPORAL[nodes[:, OPERATOR]]
+    rank = 2 * np.concatenate([graph.levels for graph in graphs]) + TEMPORAL[nodes[:, OPERATOR]]
     order = np.argsort(rank, kind="stable")
     place = np.argsort(order)
     cuts = np.searchsorted(rank[order], np.arange(2, rank.max() // 2 * 2 + 3)).tolist()

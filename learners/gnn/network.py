@@ -6,30 +6,30 @@ changes, clamped at each state between two learned gates, starting from the lowe
 That recurrence ends on a graph of any size, which is why small structures can teach large ones.
 
 A vector for each state forgets which path was taken. So a second, narrow stream runs on an unrolling,
-where each copy of a state has one path, and every state hears from its copies.
+where each copy of a state has one path, and every state hears from its copies. Only the sign of its
+output goes up a level, so that small errors cannot add up. The same stream runs on lassos from the
+initial states, and a read-out weighs what it says there against what the first stream says.
 """
 
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch_geometric.nn import MessagePassing
 from torch_geometric.utils import to_torch_csr_tensor
 
 from riata.kernels.operators import FUTURE_OPS
-from riata.learners.gnn.graphs import Batch, longest_lasso
+from riata.learners.gnn import parameters as sizes
+from riata.learners.gnn.graphs import Batch, Lassos, longest_lasso
 from riata.runtime.deadline import Deadline
 
-STATE_WIDTH, STATE_HIDDEN, STATE_CHANNELS = 12, 48, 8
-PATH_HIDDEN, PATH_CHANNELS = 24, 4
-MOST_ROUNDS = 256
 _ROUNDS_WITH_GRADIENT = 2
 _ROUNDS_WORTH_SORTING = 16
-_POOLS = 3
 
 Spread = Callable[[Tensor], Tensor]
 """Turns what temporal nodes send (one-step channels, lower gates, upper gates) into what they receive."""
@@ -82,11 +82,16 @@ def _along_lassos(sent: Tensor, successor: Tensor, longest: int) -> Tensor:
     return torch.cat([step.gather(1, successor.expand(step.shape)), gates[0, :half], gates[1, half:]]).t()
 
 
+def _snapped(logits: Tensor) -> Tensor:
+    return torch.where(logits > 0, 1.0, -1.0)
+
+
 class Stream(nn.Module):
     """Computes a node's vectors from those of its operands. Its first outputs are read as logits."""
 
-    def __init__(self, width: int, hidden: int, channels: int, context: int = 0) -> None:
+    def __init__(self, width: int, hidden: int, channels: int, context: int = 0, snaps: bool = False) -> None:
         super().__init__()
+        self.squash = _snapped if snaps else torch.tanh
         self.label = nn.Embedding(2, width)
         # From a random start a label may settle on the wrong sign, which later layers then rely on.
         self.label.weight.data[:, :2] = torch.tensor([[-4.0, 4.0], [4.0, -4.0]])[:, :width]
@@ -112,7 +117,7 @@ class Stream(nn.Module):
         outputs = self.label.weight.new_empty(len(ops), vertices, self.write.out_features)
         outputs[: len(labels)] = self.label(labels)
         for start, temporal, end in batch.levels:
-            inputs = [outputs.index_select(0, operands[start:end, side]).tanh() for side in range(2)]
+            inputs = [self.squash(outputs.index_select(0, operands[start:end, side])) for side in range(2)]
             # Without context every output has a target of its own, and deep gradients only add noise.
             inputs = [part.detach() for part in inputs] if context is None else [*inputs, context[start:end]]
             hidden = self.read(torch.cat(inputs, dim=2)).add_(self.operator(ops[start:end, None])).relu_()
@@ -125,10 +130,10 @@ class Stream(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, snaps: bool = True) -> None:
         super().__init__()
-        self.paths = Stream(1, PATH_HIDDEN, PATH_CHANNELS)
-        self.states = Stream(STATE_WIDTH, STATE_HIDDEN, STATE_CHANNELS, _POOLS)
+        self.paths = Stream(1, sizes.PATH_HIDDEN, sizes.PATH_CHANNELS, snaps=snaps)
+        self.states = Stream(sizes.STATE_WIDTH, sizes.STATE_HIDDEN, sizes.STATE_CHANNELS, sizes.CONTEXT)
         self.successors = Successors()
 
     def forward(self, batch: Batch, deadline: Deadline) -> tuple[Tensor, Tensor]:
@@ -138,23 +143,57 @@ class Network(nn.Module):
         states = labels.shape[1]
         copies = unrolled.shape[1] // states
 
-        def offsets(owners: Tensor, vertices: int) -> Tensor:
-            deadline.check()
-            return torch.arange(0, len(owners) * vertices, vertices, device=owners.device)[:, None]
-
-        def over_unrolling(owners: Tensor) -> Spread:
-            successor = (unrolled[owners] + offsets(owners, copies * states)).flatten()
-            return partial(_along_lassos, successor=successor, longest=longest_lasso(states, copies))
-
         def over_graph(owners: Tensor) -> Spread:
-            edge_index = (edges[:, owners] + offsets(owners, states)).flatten(1)
-            rounds = min(states, MOST_ROUNDS)
+            deadline.check()
+            edge_index = (edges[:, owners] + _offsets(owners, states)).flatten(1)
+            rounds = min(states, sizes.MOST_ROUNDS)
             return partial(self.successors.forward, edge_index=edge_index, rounds=rounds, deadline=deadline)
 
-        on_paths = self.paths(batch, labels.repeat(1, copies), over_unrolling, None).squeeze(2)
-        heard = on_paths.detach().tanh().view(-1, copies, states)
+        longest = longest_lasso(states, copies)
+        on_paths = self._on_paths(batch, labels.repeat(1, copies), unrolled, longest, deadline)
+        heard = self.paths.squash(on_paths.detach()).view(-1, copies, states)
         context = torch.stack([heard.amin(1), heard.mean(1), heard.amax(1)], dim=2)
         return self.states(batch, labels, over_graph, context)[:, :, :2], on_paths
+
+    def on_lassos(self, batch: Batch, lassos: Sequence[Lassos], deadline: Deadline) -> Tensor:
+        """Logits of `[node, position]` true. A problem's spare positions lead to its first."""
+        states, successor = np.zeros(
+            (2, len(lassos), max(1, *(len(each.states) for each in lassos))), np.int64
+        )
+        for number, each in enumerate(lassos):
+            states[number, : len(each.states)], successor[number, : len(each.states)] = (
+                each.states,
+                each.successor,
+            )
+        labels = np.take_along_axis(batch.labels, states[batch.owner[: len(batch.labels)]], axis=1)
+        weight, longest = self.paths.label.weight, max(each.longest for each in lassos)
+        return self._on_paths(batch, _on(weight, labels).long(), _on(weight, successor), longest, deadline)
+
+    def _on_paths(
+        self, batch: Batch, labels: Tensor, successor: Tensor, longest: int, deadline: Deadline
+    ) -> Tensor:
+        def over_paths(owners: Tensor) -> Spread:
+            deadline.check()
+            joined = (successor[owners] + _offsets(owners, successor.shape[1])).flatten()
+            return partial(_along_lassos, successor=joined, longest=longest)
+
+        return self.paths(batch, labels, over_paths, None).squeeze(2)
+
+
+class ReadOut(nn.Module):
+    """From the rows of `read_out.pooled` to the logits that the formulas hold."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mix = nn.Linear(sizes.READ_OUT_INPUTS, sizes.READ_OUT_HIDDEN)
+        self.write = nn.Linear(sizes.READ_OUT_INPUTS + sizes.READ_OUT_HIDDEN, 1)
+
+    def forward(self, pooled: Tensor) -> Tensor:
+        return self.write(torch.cat([pooled, self.mix(pooled).tanh()], dim=1)).squeeze(1)
+
+
+def _offsets(owners: Tensor, vertices: int) -> Tensor:
+    return torch.arange(0, len(owners) * vertices, vertices, device=owners.device)[:, None]
 
 
 def _on(neighbour: Tensor, array: object) -> Tensor:

@@ -1,24 +1,27 @@
-"""The trained network as a learner. A formula's score is its least logit over the initial states."""
+"""The trained network as a learner. On a CPU it imports no torch, unless the weights have no read-out."""
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import numpy as np
-import safetensors.torch
-import torch
 
 from riata.kernels.compilation import Array
+from riata.kernels.devices import choose_device
 from riata.kernels.operators import FUTURE_OPS
-from riata.learners.gnn import network
-from riata.learners.gnn.graphs import FormulaGraph, collate, copies_of, formula_graph
-from riata.learners.problems import Problem, canonical, require_memory
+from riata.learners.gnn import cpu, read_out
+from riata.learners.gnn.graphs import NO_LASSOS, FormulaGraph, Lassos, formula_graph, sampled_lassos
+from riata.learners.gnn.parameters import READ_OUT_INPUTS, read
+from riata.learners.problems import Problem, canonical
 from riata.options import Options
-from riata.runtime.deadline import Deadline
+from riata.runtime.deadline import Deadline, clock
 
-_BYTES_IN_BATCH = 2**25
+if TYPE_CHECKING:
+    from riata.learners.gnn.batched import BatchedStreams
+
+_WORTH_A_GPU = 1000
+"""A CPU predicts about so many problems while torch is imported."""
 
 
 def inputs(learner: str) -> Sequence[str]:
@@ -29,55 +32,55 @@ class Scorer:
     """Raises `ValueError` for parameters that are not this network's."""
 
     def __init__(self, learner: str, parameters: bytes) -> None:
-        with torch.random.fork_rng(devices=[]):
-            self._network = network.Network()
-        try:
-            self._network.load_state_dict(safetensors.torch.load(parameters))
-        except (RuntimeError, safetensors.SafetensorError):
-            raise ValueError("they are not the tensors of this network") from None
+        self._tensors, self._read_out = read(parameters)
+        self._on_cpu = cpu.Streams(self._tensors)
+        self._in_torch: dict[str, BatchedStreams] = {}
 
     def __call__(self, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:
-        graphs = [formula_graph(canonical(*problem, options)) for problem in problems]
-        scores = np.empty(len(graphs), np.float32)
-        with torch.inference_mode(), using_threads(1):
-            for numbers in _batches(graphs, options):
-                chosen = [graphs[number] for number in numbers]
-                batch = collate(chosen, copies_of(chosen[0].problem.states), np.random.default_rng(0))
-                roots = self._network(batch, deadline)[0].numpy()[batch.roots, :, 0]
-                for number, root in zip(numbers, roots, strict=True):
-                    scores[number] = root[: graphs[number].problem.starts].min()
+        if self._read_out:
+            return read_out.logits(self._read_out, self.pooled(problems, options, deadline))
+        # Without a read-out, a formula's score is its least logit over the initial states.
+        scores = np.empty(len(problems), np.float32)
+        graphs = ((formula_graph(canonical(*problem, options)), NO_LASSOS) for problem in problems)
+        streams = self._batched(_device(options, len(problems)), snaps=False)
+        for (number, graph, _), roots in streams.roots(graphs, options, deadline):
+            scores[number] = roots.on_states[: graph.problem.starts, 0].min()
         return scores
 
+    def pooled(self, problems: Sequence[Problem], options: Options, deadline: Deadline) -> Array:
+        """The read-out's inputs, a row for each problem."""
+        rows = np.empty((len(problems), READ_OUT_INPUTS), np.float32)
+        graphs, device = _with_lassos(problems, options), _device(options, len(problems))
+        if device == "cpu":
+            for number, each in enumerate(graphs):
+                rows[number] = read_out.pooled(*each, self._on_cpu.roots(*each, options, deadline))
+        else:
+            for (number, graph, lassos), roots in self._batched(device, True).roots(
+                graphs, options, deadline
+            ):
+                rows[number] = read_out.pooled(graph, lassos, roots)
+        return rows
 
-@contextmanager
-def using_threads(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
+    def _batched(self, device: str, snaps: bool) -> BatchedStreams:
+        if device not in self._in_torch:
+            with clock.paused():
+                from riata.learners.gnn.batched import BatchedStreams
 
-
-def _batches(graphs: Sequence[FormulaGraph], options: Options) -> Iterator[list[int]]:
-    """Numbers of problems with equally many states, few enough to stay in the processor's cache."""
-    waiting: dict[int, list[int]] = defaultdict(list)
-    load: dict[int, int] = defaultdict(int)
-    for number, graph in enumerate(graphs):
-        states, needed = graph.problem.states, _bytes_needed(graph)
-        require_memory(needed, options)
-        waiting[states].append(number)
-        load[states] += needed
-        if load[states] >= _BYTES_IN_BATCH:
-            del load[states]
-            yield waiting.pop(states)
-    yield from waiting.values()
+                self._in_torch[device] = BatchedStreams(self._tensors, snaps, device)
+        return self._in_torch[device]
 
 
-def _bytes_needed(graph: FormulaGraph) -> int:
-    """The vectors of all nodes, and the hidden layers and messages of the widest level."""
-    states, transitions = graph.problem.states, len(graph.problem.indices)
-    unrolled = states * copies_of(states)
-    kept = network.STATE_WIDTH * states + 6 * unrolled
-    passing = 4 * (network.STATE_HIDDEN * states + network.PATH_HIDDEN * unrolled) + 16 * transitions
-    return 4 * (len(graph.nodes) * kept + int(np.bincount(graph.levels).max()) * passing)
+def _with_lassos(problems: Sequence[Problem], options: Options) -> Iterator[tuple[FormulaGraph, Lassos]]:
+    for problem in problems:
+        graph = formula_graph(canonical(*problem, options))
+        yield graph, sampled_lassos(graph)
+
+
+def _device(options: Options, problems: int) -> str:
+    """Where torch finds no GPU the CPU predicts, as it does for the trees, even if `cuda` was asked for."""
+    if options.device != "cuda" and choose_device(options.device, large=problems >= _WORTH_A_GPU) == "cpu":
+        return "cpu"
+    with clock.paused():
+        from riata.learners.torch_runs import device_for
+
+        return device_for("auto")

@@ -27,10 +27,16 @@ def run(quick: bool) -> None:
     print("\n## Learners\n")
     print_row("Problems", "Measure", "Time", "Beside", "Ratio", "Target", header=True)
     for family in ("paper", "mixed"):
-        rng = np.random.default_rng(500)
-        drawn = (random_problem(family, rng, 500) for _ in range(20 if quick else 1000))
-        problems = [(model, riata.parse(text)) for model, text in drawn]
+        problems = _drawn(family, 20 if quick else 1000)
         _measure(f"{family}-500", problems, problems[: 5 if quick else 101])
+    for family in ("wide", "locked"):
+        _measure_gnn(f"{family}-500", _drawn(family, 5 if quick else 101), "")
+
+
+def _drawn(family: str, count: int) -> list[Problem]:
+    rng = np.random.default_rng(500)
+    drawn = (random_problem(family, rng, 500) for _ in range(count))
+    return [(model, riata.parse(text)) for model, text in drawn]
 
 
 def _measure(name: str, problems: Sequence[Problem], sample: Sequence[Problem]) -> None:
@@ -46,8 +52,12 @@ def _measure(name: str, problems: Sequence[Problem], sample: Sequence[Problem]) 
     exact /= len(problems)
     print_row(*row, f"exact, one by one, mean {_milliseconds(exact)}", f"{exact / batched:.1f}×", "")
     print_row(name, "XGBoost, single, median", _milliseconds(_single(sample, "xgboost")), "", "", "")
+    _measure_gnn(name, sample, "10 ms")
+
+
+def _measure_gnn(name: str, sample: Sequence[Problem], target: str) -> None:
     gnn = _milliseconds(_single(sample, "gnn")) if has_libraries("gnn") else "torch is not installed"
-    print_row(name, "GNN, single, median", gnn, "", "", "under 100 ms")
+    print_row(name, "GNN, single, median", gnn, "", "", target)
 
 
 def _spot_median(problems: Sequence[Problem]) -> float:

@@ -92,7 +92,7 @@ def test_the_network_answers_even_against_the_evidence(weights, draw):
         name: np.zeros_like(value) for name, value in load((weights / "gnn.safetensors").read_bytes()).items()
     }
     for bias in (8.0, -8.0):
-        tensors["states.write.bias"][0] = bias
+        tensors["read_out.write.bias"][0] = bias
         cards.save(weights, cards.read_card(weights, "gnn"), save(tensors))
         assert set(probabilities(problems, engine="gnn", weights=str(weights)) > 0.5) == {bias > 0}
 
