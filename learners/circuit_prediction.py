@@ -18,6 +18,7 @@ from riata.errors import LimitReached
 from riata.learners import novelty
 from riata.learners.stored import best_learner, meant_by, require_weights, weights_folder
 from riata.models.model import Model, Property
+from riata.models.networks.hierarchy import Hierarchy
 from riata.models.networks.model import NetworkModel
 from riata.models.systems import SystemModel
 from riata.options import Options
@@ -77,10 +78,15 @@ def _from_circuit(model: Model, prop: Property, name: str, options: Options, dea
 
 def _state_bits(model: Model, prop: Property, options: Options, deadline: Deadline) -> float:
     if isinstance(model, NetworkModel):
-        return sum(math.log2(member.system.states) for member in model.network(options, deadline).members)
+        return _bits_of(model.hierarchy(options, deadline))
     assert isinstance(model, SystemModel) and prop.formula is not None
     cone = cone_for(SystemProblem(model.system, prop.formula, prop.logic))
     variables = [model.system.variables[number] for number in cone.variables]
     if any(variable.type.unbounded for variable in variables):
         return math.inf
     return sum(code_of(variable).width for variable in variables if not variable.is_input)
+
+
+def _bits_of(hierarchy: Hierarchy) -> float:
+    sources = (part.source for part in hierarchy.parts)
+    return sum(_bits_of(each) if isinstance(each, Hierarchy) else math.log2(each.states) for each in sources)

@@ -17,7 +17,7 @@ from flask import (
 )
 from markupsafe import Markup
 
-from riata.learners import report_html
+from riata.learners.laboratory import report_html
 from riata.registry import ENGINE_NAMES, ENGINES_WITHOUT_MODEL
 from riata.server import context, openapi, queries
 from riata.server.example_menu import Menu, model_examples, requirement_examples

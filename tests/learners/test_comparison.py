@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from riata.learners.scores import score, wilson_interval
+from riata.learners.laboratory.scores import score, wilson_interval
 from scripts import reproduce_paper
 
 OWN = """

@@ -8,8 +8,9 @@ import pytest
 
 import riata
 from riata.errors import LimitReached
-from riata.learners import cards, experiments, observation_cache
+from riata.learners import cards, observation_cache
 from riata.learners.datasets import Example
+from riata.learners.laboratory import experiments
 from riata.learners.observations import Observation
 from riata.learners.probes import FEATURES
 

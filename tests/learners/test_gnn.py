@@ -9,10 +9,10 @@ import riata
 from riata.errors import InputError
 from riata.evidence.lassos import truth_on_lasso
 from riata.learners import cards, datasets
-from riata.learners.contestants import PLAIN_RULE
 from riata.learners.course import Course, Settings
 from riata.learners.gnn import cpu, parameters, read_out, scoring
 from riata.learners.gnn.graphs import formula_graph, sampled_lassos
+from riata.learners.laboratory.contestants import PLAIN_RULE
 from riata.learners.problems import canonical
 from riata.options import Options
 from riata.runtime.deadline import Deadline

@@ -10,11 +10,12 @@ from riata.circuits.builder import Builder
 from riata.errors import InputError
 from riata.frontends import formats
 from riata.frontends.aiger.writer import serialise
-from riata.learners import circuit_faults, datasets, labelling, timing
-from riata.learners.labelled_rows import LabelledRows
-from riata.learners.mutants import mutant
-from riata.learners.programs.catalogue import DESIGNS
-from riata.learners.programs.writing import Variant
+from riata.learners import datasets, timing
+from riata.learners.hard_data import circuit_faults, labelling
+from riata.learners.hard_data.labelled_rows import LabelledRows
+from riata.learners.hard_data.mutants import mutant
+from riata.learners.hard_data.programs.catalogue import DESIGNS
+from riata.learners.hard_data.programs.writing import Variant
 from riata.learners.tasks import problem_of, read_tasks
 from riata.options import Options
 from riata.portfolio import checking

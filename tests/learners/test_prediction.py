@@ -9,10 +9,10 @@ import xgboost
 import riata
 from riata.errors import InputError, UnavailableError
 from riata.learners import cards, stored
-from riata.learners.contestants import PLAIN_RULE
+from riata.learners.laboratory.contestants import PLAIN_RULE
+from riata.learners.laboratory.report_html import SHIPPED_FIGURES, whole_page
+from riata.learners.laboratory.scores import score
 from riata.learners.prediction import predict_many
-from riata.learners.report_html import SHIPPED_FIGURES, whole_page
-from riata.learners.scores import score
 from riata.logic.formula import Formula
 from riata.options import Options
 

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import riata
-from riata.learners import schedule_scores
+from riata.learners.laboratory import schedule_scores
+from riata.learners.laboratory.schedule_scores import score_schedules, shared_time
 from riata.learners.observations import HORIZONS
-from riata.learners.schedule_scores import score_schedules, shared_time
 from riata.learners.scheduling import runs_for
 from riata.learners.tasks import task_of
 from riata.learners.timing import Timed

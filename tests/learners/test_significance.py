@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from riata.learners.scores import risk_coverage, score, spread
-from riata.learners.significance import Bootstrap, interval, mcnemar, paired
+from riata.learners.laboratory.scores import risk_coverage, score, spread
+from riata.learners.laboratory.significance import Bootstrap, interval, mcnemar, paired
 
 
 @pytest.mark.parametrize(("first", "second"), [(0, 5), (12, 3), (4, 4), (300, 260)])

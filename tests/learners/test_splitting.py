@@ -4,9 +4,9 @@ import json
 import pytest
 
 from riata.errors import InputError
-from riata.learners import labelled
 from riata.learners.datasets import split_of
-from riata.learners.splitting import cross_validation, hold_out
+from riata.learners.laboratory import labelled
+from riata.learners.laboratory.splitting import cross_validation, hold_out
 
 
 @pytest.fixture

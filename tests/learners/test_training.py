@@ -6,8 +6,8 @@ from riata.errors import InputError
 from riata.learners import cards, datasets
 from riata.learners.calibration import calibrate
 from riata.learners.course import Settings
+from riata.learners.laboratory.training import train
 from riata.learners.stored import best_learner
-from riata.learners.training import train
 
 
 def interrupt_at(word):

@@ -30,7 +30,7 @@ def label(
     validation_share: Annotated[float, typer.Option(help="The validation split's share of them.")] = 0.2,
 ) -> None:
     """Label problems with the exact engines, and split them by family. After a kill, it resumes."""
-    from riata.learners import labelling
+    from riata.learners.hard_data import labelling
 
     recipe = labelling.Recipe(
         timeout=timeout,

@@ -91,8 +91,8 @@ def train(
     ] = 0.2,
 ) -> None:
     """Train and calibrate learners. After a kill, the same command resumes from its checkpoint."""
-    from riata.learners import training
     from riata.learners.course import Settings
+    from riata.learners.laboratory import training
 
     parameters = dict(map(_parameter, parameter or []))
     settings = Settings(
@@ -128,7 +128,7 @@ def compare(
     ] = _EXACT_SECONDS,
 ) -> None:
     """Compare learners with plain rules and the exact engine. An experiment trains them first."""
-    from riata.learners import comparison, experiments, report, report_tables
+    from riata.learners.laboratory import comparison, experiments, report, report_tables
 
     is_experiment = any(path.suffix.lower() == ".toml" for path in data)
     if is_experiment and (len(data) > 1 or weights or learner or timeout != _EXACT_SECONDS):

@@ -2,7 +2,7 @@
 
 import json
 
-from riata.learners.report_html import SHIPPED_FIGURES, shipped_content
+from riata.learners.laboratory.report_html import SHIPPED_FIGURES, shipped_content
 
 
 def test_the_report_is_part_of_the_page_in_both_themes_and_on_a_phone(workbench, page, expect):

@@ -11,7 +11,8 @@ from typing import Any
 from riata import files
 from riata.errors import InputError
 from riata.frontends import formats
-from riata.learners import cards, datasets, report_html, report_tables
+from riata.learners import cards, datasets
+from riata.learners.laboratory import report_html, report_tables
 
 
 def require_writable(page: Path, sources: Sequence[Path]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.learners.scores import are_right, balanced_accuracy, mean_count
+from riata.learners.laboratory.scores import are_right, balanced_accuracy, mean_count
 
 _DRAWS = 2000
 FEWEST_FAMILIES = 5

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from math import prod
 
-from riata.learners.programs.writing import Module, Variant, cases, every, word
+from riata.learners.hard_data.programs.writing import Module, Variant, cases, every, word
 
 
 def fifo(variant: Variant) -> str:

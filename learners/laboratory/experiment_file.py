@@ -13,7 +13,7 @@ from msgspec import Meta
 from riata.errors import InputError
 from riata.files import read_text
 from riata.learners.course import Settings
-from riata.learners.training import VALIDATION_SHARE
+from riata.learners.laboratory.training import VALIDATION_SHARE
 
 _Count = Annotated[int, Meta(ge=1)]
 _Seed = Annotated[int, Meta(ge=0, lt=2**32)]

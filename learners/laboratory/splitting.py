@@ -10,7 +10,7 @@ import numpy as np
 
 from riata.errors import InputError
 from riata.learners.datasets import SPLITS, split_of
-from riata.learners.labelled import Data, Entry
+from riata.learners.laboratory.labelled import Data, Entry
 
 _UNITS: dict[str, Callable[[Entry], str]] = {
     "family": lambda entry: entry.relatives,

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from riata.files import as_text_cell
-from riata.learners.plots import MOST_FAMILIES
-from riata.learners.report_html import percent, signed_percent
+from riata.learners.laboratory.plots import MOST_FAMILIES
+from riata.learners.laboratory.report_html import percent, signed_percent
 
 _COLUMNS = (
     *(

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.learners.contestants import Answer
-from riata.learners.names import EXACT, MAJORITY, NO_BUG, PROBES
-from riata.learners.schedule_scores import BEST_FIXED, ORACLE, is_timed, score_schedules
-from riata.learners.significance import Bootstrap, interval
+from riata.learners.laboratory.contestants import Answer
+from riata.learners.laboratory.names import EXACT, MAJORITY, NO_BUG, PROBES
+from riata.learners.laboratory.schedule_scores import BEST_FIXED, ORACLE, is_timed, score_schedules
+from riata.learners.laboratory.significance import Bootstrap, interval
+from riata.learners.laboratory.trials import Pool, Trial, exact_figures, unlearned
 from riata.learners.tasks import Task
 from riata.learners.timing import EASY_SECONDS, PORTFOLIO
-from riata.learners.trials import Pool, Trial, exact_figures, unlearned
 from riata.options import Options
 from riata.portfolio import checking
 from riata.runtime.deadline import Deadline

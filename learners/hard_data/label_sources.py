@@ -11,7 +11,7 @@ from riata.errors import InputError
 from riata.files import is_same_file, located, read_text
 from riata.frontends import formats, json_format
 from riata.learners.datasets import lines_of
-from riata.learners.labelled_rows import LABELLED, Row, requirements_row, verdict_key
+from riata.learners.hard_data.labelled_rows import LABELLED, Row, requirements_row, verdict_key
 from riata.learners.tasks import task_of
 from riata.models.systems import DelayProperty
 from riata.options import Options

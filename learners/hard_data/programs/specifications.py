@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from riata.learners.programs.writing import Variant, every, some
+from riata.learners.hard_data.programs.writing import Variant, every, some
 
 
 def pinwheel(variant: Variant) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from riata.learners.programs.writing import Variant
+from riata.learners.hard_data.programs.writing import Variant
 
 
 def philosophers(variant: Variant) -> str:

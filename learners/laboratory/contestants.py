@@ -11,12 +11,13 @@ import numpy as np
 
 from riata.errors import InputError
 from riata.kernels.compilation import Array
-from riata.learners import cards, own_learners
+from riata.learners import cards
 from riata.learners.features import evaluate_draw
-from riata.learners.names import AIMED_LASSOS, EXACT, PLAIN_LASSOS, RULES
-from riata.learners.own_learners import Learner, Unlabelled, blamed
+from riata.learners.laboratory import own_learners
+from riata.learners.laboratory.names import AIMED_LASSOS, EXACT, PLAIN_LASSOS, RULES
+from riata.learners.laboratory.own_learners import Learner, Unlabelled, blamed
+from riata.learners.laboratory.schedule_scores import BEST_FIXED, BUILT_IN, ORACLE
 from riata.learners.problems import Problem, canonical
-from riata.learners.schedule_scores import BEST_FIXED, BUILT_IN, ORACLE
 from riata.learners.stored import StoredLearner, best_learner, has_libraries, require_weights, weights_folder
 from riata.learners.tasks import Task
 from riata.options import Options

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from riata.kernels.compilation import Array
-from riata.learners.contestants import Answer
-from riata.learners.labelled import Entry
-from riata.learners.names import RULES
-from riata.learners.scores import are_right, reliability, risk_coverage, score, spread
-from riata.learners.significance import Bootstrap, interval, paired
+from riata.learners.laboratory.contestants import Answer
+from riata.learners.laboratory.labelled import Entry
+from riata.learners.laboratory.names import RULES
+from riata.learners.laboratory.scores import are_right, reliability, risk_coverage, score, spread
+from riata.learners.laboratory.significance import Bootstrap, interval, paired
 
 
 class Trial(NamedTuple):

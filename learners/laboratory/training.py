@@ -13,13 +13,14 @@ import numpy as np
 
 from riata.errors import InputError
 from riata.files import file_errors, replacing
-from riata.learners import cards, contestants, labelled, novelty, own_learners, splitting
+from riata.learners import cards, novelty
 from riata.learners.calibration import Calibration, calibrate, log_loss, masked_log_loss
 from riata.learners.course import Course, Settings
 from riata.learners.datasets import read_versioned
-from riata.learners.own_learners import OwnLearner
-from riata.learners.schedule_scores import is_timed
-from riata.learners.splitting import Fold
+from riata.learners.laboratory import contestants, labelled, own_learners, splitting
+from riata.learners.laboratory.own_learners import OwnLearner
+from riata.learners.laboratory.schedule_scores import is_timed
+from riata.learners.laboratory.splitting import Fold
 from riata.learners.stored import implementation
 from riata.options import Options
 from riata.runtime.deadline import Deadline

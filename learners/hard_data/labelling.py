@@ -11,16 +11,17 @@ from typing import Any
 
 from riata.errors import InputError
 from riata.files import replacing
-from riata.learners import datasets, hard_search
-from riata.learners.label_sources import SourceRow, errors_at, rows_of
-from riata.learners.labelled_rows import (
+from riata.learners import datasets
+from riata.learners.hard_data import hard_search
+from riata.learners.hard_data.label_sources import SourceRow, errors_at, rows_of
+from riata.learners.hard_data.labelled_rows import (
     LabelledRows,
     is_decided,
     is_same_problem,
     require_agreement,
     verdict_key,
 )
-from riata.learners.programs.catalogue import DESIGNS
+from riata.learners.hard_data.programs.catalogue import DESIGNS
 from riata.models.notices import listing
 from riata.options import Options
 

@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from random import Random
 
 from riata.errors import LimitReached
-from riata.learners.labelled_rows import LabelledRows, Row, is_decided
-from riata.learners.mutants import mutant
-from riata.learners.programs.catalogue import DESIGNS
-from riata.learners.programs.writing import Variant
+from riata.learners.hard_data.labelled_rows import LabelledRows, Row, is_decided
+from riata.learners.hard_data.mutants import mutant
+from riata.learners.hard_data.programs.catalogue import DESIGNS
+from riata.learners.hard_data.programs.writing import Variant
 from riata.learners.tasks import Task
 from riata.learners.timing import PORTFOLIO
 from riata.runtime.deadline import Deadline

@@ -19,24 +19,17 @@ import numpy as np
 
 from riata.errors import InputError
 from riata.files import located, replacing
-from riata.learners import (
-    comparison,
-    contestants,
-    labelled,
-    observation_cache,
-    own_learners,
-    splitting,
-    training,
-)
-from riata.learners.contestants import Answer
+from riata.learners import observation_cache
 from riata.learners.course import Course, Settings
 from riata.learners.datasets import SPLITS
-from riata.learners.experiment_file import Entrant, Experiment, read_experiment
-from riata.learners.kripke_figures import sizes_of
-from riata.learners.own_learners import Learner, OwnLearner
-from riata.learners.splitting import Fold
+from riata.learners.laboratory import comparison, contestants, labelled, own_learners, splitting, training
+from riata.learners.laboratory.contestants import Answer
+from riata.learners.laboratory.experiment_file import Entrant, Experiment, read_experiment
+from riata.learners.laboratory.kripke_figures import sizes_of
+from riata.learners.laboratory.own_learners import Learner, OwnLearner
+from riata.learners.laboratory.splitting import Fold
+from riata.learners.laboratory.trials import Trial
 from riata.learners.stored import best_learner, implementation
-from riata.learners.trials import Trial
 from riata.options import Options
 
 _ANSWERS = "answers.npz"

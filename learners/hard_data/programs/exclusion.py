@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from riata.learners.programs.writing import Module, Variant, at_most_one, cases, every, some
+from riata.learners.hard_data.programs.writing import Module, Variant, at_most_one, cases, every, some
 
 
 def filter_lock(variant: Variant) -> str:

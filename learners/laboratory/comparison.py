@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from riata.errors import InputError
-from riata.learners import contestants, kripke_figures, labelled, task_figures, training
+from riata.learners.laboratory import contestants, kripke_figures, labelled, task_figures, training
+from riata.learners.laboratory.trials import Trial
 from riata.learners.stored import weights_folder
-from riata.learners.trials import Trial
 from riata.options import Options
 
 FORMAT, VERSION = "riata-comparison", 1

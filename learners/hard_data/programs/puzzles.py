@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import permutations
 from math import gcd
 
-from riata.learners.programs.writing import Module, Variant, every, word
+from riata.learners.hard_data.programs.writing import Module, Variant, every, word
 
 
 def sliding_tiles(variant: Variant) -> str:

@@ -9,11 +9,11 @@ from typing import Any
 
 import jinja2
 
-from riata.learners import plots
+from riata.learners.laboratory import plots
 from riata.rounding import percent_text
 
-TEMPLATES = Path(__file__).parent / "templates"
-SHIPPED_FIGURES = Path(__file__).parent / "weights" / "report.json"
+TEMPLATES = Path(__file__).parents[1] / "templates"
+SHIPPED_FIGURES = Path(__file__).parents[1] / "weights" / "report.json"
 
 
 def whole_page(figures: Mapping[str, Any]) -> str:

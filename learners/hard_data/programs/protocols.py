@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from itertools import combinations
 
-from riata.learners.programs.writing import Module, Variant, at_most_one, every, some
+from riata.learners.hard_data.programs.writing import Module, Variant, at_most_one, every, some
 
 
 def directory(variant: Variant) -> str:

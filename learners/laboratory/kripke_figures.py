@@ -10,11 +10,11 @@ import numpy as np
 
 from riata.errors import LimitReached
 from riata.kernels.compilation import Array
-from riata.learners.contestants import AIMED_RULE, PLAIN_RULE, Stopwatch, ask
 from riata.learners.datasets import Example
-from riata.learners.names import EXACT, MAJORITY
-from riata.learners.scores import score
-from riata.learners.trials import Pool, Trial, exact_figures, family_names
+from riata.learners.laboratory.contestants import AIMED_RULE, PLAIN_RULE, Stopwatch, ask
+from riata.learners.laboratory.names import EXACT, MAJORITY
+from riata.learners.laboratory.scores import score
+from riata.learners.laboratory.trials import Pool, Trial, exact_figures, family_names
 from riata.options import Options
 from riata.portfolio.checking import ltl_holds
 from riata.runtime.deadline import Deadline

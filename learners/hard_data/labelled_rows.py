@@ -13,7 +13,7 @@ import msgspec
 from riata.errors import InputError, InternalError
 from riata.files import file_errors, replacing
 from riata.learners import datasets, timing
-from riata.learners.programs.catalogue import Program
+from riata.learners.hard_data.programs.catalogue import Program
 from riata.learners.tasks import Task, problem_of, read_tasks, task_of
 
 LABELLED = "labelled.jsonl"

@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from riata.learners.names import AIMED_LASSOS, EXACT, MAJORITY, NO_BUG, PLAIN_LASSOS, PROBES
+from riata.learners.laboratory.names import AIMED_LASSOS, EXACT, MAJORITY, NO_BUG, PLAIN_LASSOS, PROBES
 
 _UNLEARNED = {PLAIN_LASSOS: "plain", AIMED_LASSOS: "aimed", MAJORITY: "majority", EXACT: "exact"}
 _UNLEARNED |= {NO_BUG: "plain", PROBES: "aimed"}

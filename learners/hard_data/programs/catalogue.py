@@ -7,8 +7,15 @@ from typing import NamedTuple
 
 from riata.frontends import formats
 from riata.frontends.aiger.writer import serialise
-from riata.learners.programs import exclusion, hardware, processes, protocols, puzzles, specifications
-from riata.learners.programs.writing import Variant
+from riata.learners.hard_data.programs import (
+    exclusion,
+    hardware,
+    processes,
+    protocols,
+    puzzles,
+    specifications,
+)
+from riata.learners.hard_data.programs.writing import Variant
 from riata.options import Options
 from riata.portfolio.problem_as_circuit import view_of
 from riata.runtime.deadline import Deadline

@@ -9,8 +9,8 @@ from random import Random
 
 from riata.errors import LimitReached
 from riata.frontends.aiger.writer import serialise
-from riata.learners.circuit_faults import faulty
-from riata.learners.programs.catalogue import Program
+from riata.learners.hard_data.circuit_faults import faulty
+from riata.learners.hard_data.programs.catalogue import Program
 from riata.logic.formula import Formula, FormulaBuilder, Op
 from riata.logic.printer import format_formula
 from riata.models.model import Model, Property

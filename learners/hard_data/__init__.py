@@ -1,0 +1,1 @@
+"""`riata label`: given problems, their mutants and generated programs, labelled by the exact engines."""

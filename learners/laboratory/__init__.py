@@ -1,0 +1,1 @@
+"""`riata train` and `riata compare`: splits, runs of learners, their scores and the report."""
