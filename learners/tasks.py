@@ -84,10 +84,10 @@ class Task:
         return table
 
     def _digest(self) -> str:
-        asked = json.dumps([self.row.get(key) for key in _ASKING]).encode()
-        if formats.is_path(model := self.row.get("model", {})):
-            asked += read_bytes(located(model, self.source.parent))
-        return hashlib.sha256(asked).hexdigest()
+        asked, content = {key: self.row.get(key) for key in _ASKING}, b""
+        if formats.is_path(model := self.row.get("model", {})):  # it stays the same problem if the file moves
+            asked["model"], content = Path(model).suffix, read_bytes(located(model, self.source.parent))
+        return hashlib.sha256(json.dumps(asked).encode() + content).hexdigest()
 
 
 def read_tasks(path: Path) -> list[Task]:

@@ -19,13 +19,9 @@ NOT_FROM_THE_PAGE = (
     "kernels/devices.py",  # keeps the server from starting
     "learners/stored.py: training trees",
     "learners/circuit_gnn/training.py",
-    "learners/labelled_rows.py",
-    "learners/labelling.py",
-    "learners/tasks.py",
-    *(
-        f"learners/{name}.py"
-        for name in ("contestants", "datasets", "experiments", "generation", "training", "gnn/training")
-    ),
+    "learners/hard_data/",
+    "learners/laboratory/",
+    *(f"learners/{name}.py" for name in ("datasets", "generation", "gnn/training", "tasks")),
 )
 
 
