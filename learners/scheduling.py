@@ -26,7 +26,8 @@ from riata.runtime.deadline import in_force
 
 LIMIT_SECONDS, PENALTY = 10.0, 2
 """A run that passes the limit counts as this multiple of it (PAR2)."""
-_WEIGHTS = (1.0, 0.4, 0.15, 0.02)
+_WEIGHTS = (1.0, 0.5, 0.25)
+"""Smaller ones lose more where the learner is wrong than they gain where it is right."""
 _LEAST_WORK_SECONDS = 0.1
 """An engine with a small share starts once that has earned it so much time, which may spare its process."""
 _TIMES = np.geomspace(0.05, LIMIT_SECONDS, 24)

@@ -1,4 +1,8 @@
-"""Growing the trees that read circuits. There are few problems, so the trees are shallow and many."""
+"""Growing the trees that read circuits.
+
+Free trees learn to recognise the few families that they see, and do worse than chance on others. So those for
+verdicts are stumps, on measures whose meaning says which way they must point.
+"""
 
 from __future__ import annotations
 
@@ -13,34 +17,75 @@ from riata.learners.boosted.circuit_scoring import feature_rows, inputs
 from riata.learners.boosted.training import grow
 from riata.learners.cards import predicts_times
 from riata.learners.course import Course
+from riata.learners.probes import FEATURES
 from riata.learners.tasks import Task
 
-_DEFAULTS = {"max_depth": 4, "eta": 0.04, "min_child_weight": 1.0, "colsample_bynode": 0.3, "patience": 100}
-_EASY_WEIGHT = 0.2
-"""Of a problem that a probe or the portfolio settles at once."""
+_SHARED = {"colsample_bynode": 0.3, "patience": 100}
+_FOR_VERDICTS = _SHARED | {"max_depth": 1, "eta": 0.05, "min_child_weight": 5.0, "all_features": False}
+_FOR_TIMES = _SHARED | {"max_depth": 5, "eta": 0.08, "min_child_weight": 20.0}
+_FOR_HOLDS = (
+    *("simulation: weakest exclusion", "simulation: border twins", "simulation: stuck gates"),
+    *("ic3: top lemmas", "ic3: invariant lemmas", "ic3: obligation distance", "ic3: frames trend"),
+    *("liveness: last round", "liveness: walk died", "reduction: equal gates", "any state: decay"),
+    "bmc: conflicts",
+)
+_AGAINST_HOLDS = (
+    *("simulation: new states", "simulation: last change", "simulation: late changes"),
+    *("simulation: border change", "simulation: border rarity", "liveness: walk steps", "liveness: rounds"),
+    *("ic3: false lemmas", "ic3: false top lemmas", "ic3: least delta share", "ic3: obligation size"),
+)
+_DIRECTIONS = dict.fromkeys(_FOR_HOLDS, 1) | dict.fromkeys(_AGAINST_HOLDS, -1) | {"problem: is liveness": 0}
+_EASY_WEIGHT, _SETTLED_WEIGHT = 0.2, 0.001
+"""The trees are not asked about what the probes settle, but a small data set may have nothing else."""
+_QUESTION_WEIGHT = 10
+"""So many times more often than a feature, a split may ask about the engine or the horizon."""
 
 
 def fit(learner: str, course: Course) -> bytes:
-    parameters = course.settings.with_defaults(_DEFAULTS)
-    if predicts_times(learner):  # an engine that has finished stays so
-        parameters["monotone_constraints"] = (0,) * (len(inputs(learner)) - 1) + (1,)
-    return grow(
-        learner, course, parameters, _matrix(learner, course.train), _matrix(learner, course.validation)
+    if predicts_times(learner):
+        parameters = course.settings.with_defaults(_FOR_TIMES)
+        directions = [0] * (len(inputs(learner)) - 1) + [1]  # an engine that has finished stays so
+        train, validation = (_times(learner, tasks) for tasks in (course.train, course.validation))
+    else:
+        parameters = course.settings.with_defaults(_FOR_VERDICTS)
+        directions, takes_all = (
+            [_DIRECTIONS.get(name, 0) for name in FEATURES],
+            parameters.pop("all_features"),
+        )
+        is_used = np.array([takes_all or name in _DIRECTIONS for name in FEATURES])
+        train, validation = (
+            _verdicts(learner, tasks, is_used) for tasks in (course.train, course.validation)
+        )
+    return grow(learner, course, parameters | {"monotone_constraints": tuple(directions)}, train, validation)
+
+
+def _verdicts(learner: str, tasks: Sequence[Task], is_used: Array) -> xgboost.DMatrix:
+    """No tree splits on a column of zeros."""
+    rows = feature_rows(learner, [task.observation for task in tasks]) * is_used
+    worth = [
+        _SETTLED_WEIGHT if task.observation.settled is not None else 1 if task.is_hard else _EASY_WEIGHT
+        for task in tasks
+    ]
+    weights = _by_family([(task.family, task.holds, each) for task, each in zip(tasks, worth, strict=True)])
+    weights *= np.divide(worth, np.average(weights, weights=worth) * max(worth))
+    return xgboost.DMatrix(rows, [task.holds for task in tasks], weight=weights, nthread=1)
+
+
+def _times(learner: str, tasks: Sequence[Task]) -> xgboost.DMatrix:
+    rows = feature_rows(learner, [task.observation for task in tasks])
+    labels = np.stack([task.finished for task in tasks]).ravel()
+    weights, known = (
+        _by_family([task.family for task in tasks]).repeat(len(labels) // len(tasks)),
+        ~np.isnan(labels),
+    )
+    chances = np.where(np.arange(rows.shape[1]) < len(FEATURES), 1.0, _QUESTION_WEIGHT)
+    return xgboost.DMatrix(
+        rows[known], labels[known], weight=weights[known], feature_weights=chances, nthread=1
     )
 
 
-def _matrix(learner: str, tasks: Sequence[Task]) -> xgboost.DMatrix:
-    rows = feature_rows(learner, [task.observation for task in tasks])
-    if not predicts_times(learner):
-        return xgboost.DMatrix(rows, [task.holds for task in tasks], weight=_weights(tasks), nthread=1)
-    labels = np.stack([task.finished for task in tasks]).ravel()
-    weights, known = _weights(tasks).repeat(len(labels) // len(tasks)), ~np.isnan(labels)
-    return xgboost.DMatrix(rows[known], labels[known], weight=weights[known], nthread=1)
-
-
-def _weights(tasks: Sequence[Task]) -> Array:
-    """Relatives say much the same, so a family weighs as the root of its size."""
-    groups = [(task.family, task.is_hard and task.observation.settled is None) for task in tasks]
+def _by_family(groups: Sequence[object]) -> Array:
+    """Relatives say much the same, so a group weighs as the root of its size. The mean weight is 1."""
     sizes = Counter(groups)
-    weights = np.array([(1 if group[1] else _EASY_WEIGHT) / np.sqrt(sizes[group]) for group in groups])
+    weights = 1 / np.sqrt([sizes[group] for group in groups])
     return weights / weights.mean()

@@ -41,14 +41,12 @@ def score_schedules(
         BEST_FIXED: [_under(fixed[_engines(task)], task) for task in test],
         BUILT_IN: [_under(None, task) for task in test],
     }
+    costs = [FIRST_SLICE_SECONDS + task.observation.seconds + _SCORING_SECONDS for task in test]
     for name, predictions in learned.items():
-        seconds[name] = [
-            FIRST_SLICE_SECONDS
-            + task.observation.seconds
-            + _SCORING_SECONDS
-            + _under(runs_for(_engines(task), finished), task)
-            for task, finished in zip(test, predictions, strict=True)
-        ]
+        pairs = zip(test, predictions, strict=True)
+        free = [_under(runs_for(_engines(task), finished), task) for task, finished in pairs]
+        seconds[name] = [cost + time for cost, time in zip(costs, free, strict=True)]
+        seconds[f"{name}, if it cost nothing"] = free
     return {name: _penalised(times) for name, times in seconds.items()}
 
 

@@ -70,13 +70,10 @@ def _rules(trial: Trial) -> dict[str, list[Answer]]:
     known, seen = [entry.problem for entry in trial.train or trial.test], trial.test
     hard = [task for task in known if task.is_hard] or known
     left_open = [task for task in hard if task.observation.settled is None] or hard
-    share = {
-        kind: _holds_share([task for task in left_open if task.observation.is_liveness == kind] or left_open)
-        for kind in (False, True)
-    }
+    share = max(_holds_share(left_open), 0.5)
     probed = [entry.problem.observation for entry in seen]
     return {
-        PROBES: unlearned([share[one.is_liveness] if one.settled is None else one.settled for one in probed]),
+        PROBES: unlearned([share if one.settled is None else one.settled for one in probed]),
         NO_BUG: unlearned([not one.has_bug for one in probed]),
         MAJORITY: unlearned([_holds_share(hard)] * len(probed)),
     }

@@ -55,14 +55,17 @@ def test_schedules_are_scored_with_the_cost_of_advice():
     seconds = score_schedules(tasks, tasks, {"right": right, "wrong": right[::-1]})
     assert seconds[schedule_scores.ORACLE].tolist() == [2, 2]
     assert seconds[schedule_scores.BEST_FIXED].tolist() == [4, 4]
-    assert seconds["right"] == pytest.approx([2.47, 2.47]) and seconds["wrong"].tolist() == [20, 20]
+    # The other engine starts after 0.3 s, and then has a fifth of the core.
+    assert seconds["right, if it cost nothing"] == pytest.approx([0.3 + 1.7 / 0.8] * 2)
+    assert seconds["right"] == pytest.approx(seconds["right, if it cost nothing"] + 0.47)
+    assert seconds["wrong"].tolist() == [20, 20]
 
 
 def test_every_engine_keeps_a_share_and_a_doubt_is_hedged():
     finished = np.zeros((len(CANDIDATES), len(HORIZONS)))
     finished[CANDIDATES.index("bmc")] = 0.95
     sure = runs_for(("ic3", "bmc"), finished)
-    assert [run.method for run in sure] == ["bmc", "ic3"] and 0 < sure[1].weight < 0.1
+    assert [run.method for run in sure] == ["bmc", "ic3"] and 0 < sure[1].weight < 0.5
     finished[[CANDIDATES.index("bmc"), CANDIDATES.index("ic3")]] = np.linspace(0, 0.6, len(HORIZONS))
     assert [run.weight for run in runs_for(("ic3", "bmc"), finished)] == [1, 1]
 
