@@ -34,6 +34,7 @@ from riata.portfolio.properties import selected
 from riata.requirements.reading import Document, read_requirements
 
 _ASKING = ("model", "states", "formula", "property", "requirements", "format")
+_IMPORTANCE_OF_GIVEN = 4
 
 
 @dataclass(eq=False)
@@ -60,6 +61,11 @@ class Task:
     @property
     def origin(self) -> str:
         return str(self.row.get("origin", "given"))
+
+    @property
+    def importance(self) -> int:
+        """For learning verdicts. A guess is wanted for what people write, and not for what Riata made."""
+        return 1 if self.origin in ("generated", "mutant") else _IMPORTANCE_OF_GIVEN
 
     @property
     def is_hard(self) -> bool:

@@ -67,6 +67,7 @@ def _verdicts(learner: str, tasks: Sequence[Task], is_used: Array) -> xgboost.DM
         for task in tasks
     ]
     weights = _by_family([(task.family, task.holds, each) for task, each in zip(tasks, worth, strict=True)])
+    worth = [each * task.importance for task, each in zip(tasks, worth, strict=True)]
     weights *= np.divide(worth, np.average(weights, weights=worth) * max(worth))
     return xgboost.DMatrix(rows, [task.holds for task in tasks], weight=weights, nthread=1)
 

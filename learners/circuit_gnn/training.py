@@ -137,6 +137,7 @@ def examples_of(learner: str, tasks: Sequence[Task], chosen: Hyperparameters) ->
     weights = np.array([(1 if task.is_hard else chosen.easy_weight) for task in tasks], float)
     weights *= np.where(is_settled, chosen.settled_weight, 1) / np.sqrt([sizes[group] for group in groups])
     if learner == VERDICT:
+        weights *= [task.importance for task in tasks]
         # Apart, since the network decides only what the probes leave open.
         for part in (is_settled, ~is_settled):
             total = weights[part].sum()

@@ -159,7 +159,7 @@ def _for_calibration(course: Course, has_circuits: bool) -> list[Any]:
         for part in ([task for task in hard if task.observation.settled is None], hard):
             holding = sum(task.holds for task in part)
             if min(holding, len(part) - holding) >= _FEWEST_OF_A_VERDICT:
-                return part[:_CALIBRATION_EXAMPLES]
+                return [task for task in part for _ in range(task.importance)][:_CALIBRATION_EXAMPLES]
     return problems[:_CALIBRATION_EXAMPLES]
 
 

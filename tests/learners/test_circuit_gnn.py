@@ -42,7 +42,12 @@ def tasks(count, seed, told_by="graph"):
         observation = Observation(features, graph, "circuit", False, False, None, CANDIDATES, 0.0)
         made.append(
             SimpleNamespace(
-                holds=holds, family=number % 5, is_hard=True, observation=observation, finished=finished
+                holds=holds,
+                family=number % 5,
+                is_hard=True,
+                importance=1,
+                observation=observation,
+                finished=finished,
             )
         )
     return made

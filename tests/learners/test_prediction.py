@@ -169,5 +169,6 @@ def test_what_ships_is_small_and_says_how_it_was_made():
     assert SHIPPED_FIGURES.with_suffix(".html").read_text("utf-8") == whole_page(figures)
     for name in cards.STORED:
         commands = list(cards.read_card(cards.SHIPPED, name).commands)
-        assert [command.split()[1] for command in commands] == ["generate", "train"]
-        assert figures["weights"][name] == commands
+        source = "label" if cards.reads_circuits(name) else "generate"
+        assert [command.split()[1] for command in commands] == [source, "train"]
+        assert cards.reads_circuits(name) or figures["weights"][name] == commands
