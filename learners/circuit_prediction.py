@@ -29,6 +29,8 @@ from riata.runtime.loading import resolve
 
 LISTED_BITS = 20
 """A model is small if the variables or processes that matter have no more than so many bits."""
+_FROM_A_PROBE = "a short probe gave this answer, but its evidence is not checked"
+_LEFT_OPEN = "no probe came to an end, and on such problems the learners are often wrong"
 OnListing = Callable[[Options, str, Deadline], Outcome]
 
 
@@ -69,9 +71,11 @@ def _from_circuit(model: Model, prop: Property, name: str, options: Options, dea
     guess = Outcome(
         None, engine=learner.engine, prediction=Prediction(learner.engine, round(float(probability), 6))
     )
+    if observation.settled is not None:  # Then nothing rests on the learner's training.
+        return replace(guess, stage="probe", warnings=[_FROM_A_PROBE])
     region = learner.card.trained_on.region
     if not region or not (causes := novelty.differences(region, observation, names)):
-        return guess
+        return replace(guess, warnings=[_LEFT_OPEN])
     warning = f"the problem is unlike anything in the learner's training: {'; '.join(causes)}"
     return replace(guess, stage=UNFAMILIAR, warnings=[warning])
 

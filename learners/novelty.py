@@ -49,8 +49,9 @@ def differences(region: Region, observation: Observation, names: Sequence[str]) 
     excess = _excess(values, np.array(region.low), np.array(region.high))
     if excess.sum() <= region.most_excess:
         return []
+    # Most features are logarithms, so their values would mislead.
     return [
-        f"its feature '{names[n]}' is {values[n]:.3g}, against {region.low[n]:.3g} to {region.high[n]:.3g}"
+        f"its measure '{names[n]}' is {'higher' if values[n] > region.high[n] else 'lower'} than any there"
         for n in np.argsort(-excess)[:_NAMED_FEATURES]
         if excess[n] > excess.max() / 4
     ]

@@ -10,6 +10,8 @@ from riata.cli.terminal import printable, table
 from riata.results import Counterexample, Result, Step
 from riata.rounding import percent_text
 
+_CONFIDENT = 0.75
+"""A guess that is less sure names no verdict in its headline. The page's `verdict.js` has the same rule."""
 _FORMULA_WIDTH = 200
 _LONG_TRACE = 400
 _LARGE_TRACE, _LARGE_WAVEFORM = 20_000, 1_000
@@ -43,7 +45,8 @@ def describe(result: Result) -> list[str]:
                 f"the prediction was {'right' if guess.verdict is result.verdict else 'wrong'}: {estimate}"
             )
         else:
-            verdict = f"predicted, not proved, {verdict}"
+            is_weak = 1 - _CONFIDENT < guess.probability_holds < _CONFIDENT
+            verdict = f"predicted, not proved, {'unsure' if is_weak else verdict}"
             notes.append(f"this is only a prediction: {estimate}")
     notes += [result.reason] if result.reason else []
     notes += [f"warning: {warning}" for warning in result.warnings]

@@ -13,6 +13,7 @@ NO_FAIR_PATH = "the model has no fair infinite path, so every CTL and LTL specif
 NO_CERTIFICATE = "only a property that is a bad state of the model's circuit has a certificate"
 NO_INITIAL_STATE = "the model has no initial state, so every specification holds vacuously"
 NOT_LINEAR = "this CTL formula is not one about single paths; use --engine bdd"
+ERROR_IS_REACHABLE = "ERROR is reachable, and no violation that avoids it was found; see the safety check"
 TOO_MANY_CHOICES = "too many choices"
 """The stage at which an explicit search gives up on the transitions of a few states."""
 UNFAMILIAR = "unlike training"

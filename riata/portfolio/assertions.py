@@ -14,9 +14,10 @@ from dataclasses import replace
 import numpy as np
 
 from riata.engines.fsp.bad_prefixes import shortest_bad_prefix
-from riata.engines.fsp.exploration import ERROR_IS_REACHABLE, explored, moves_through, state_space
+from riata.engines.fsp.exploration import explored, moves_through, state_space
 from riata.engines.fsp.positions import positions_of
 from riata.engines.fsp.product import Product
+from riata.engines.notices import ERROR_IS_REACHABLE
 from riata.engines.protocol import GraphProblem, NetworkProblem, Outcome
 from riata.errors import LimitReached
 from riata.logic.formula import TEMPORAL, Formula, FormulaBuilder, Op

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from riata.engines.notices import UNFAMILIAR
+from riata.engines.notices import ERROR_IS_REACHABLE, UNFAMILIAR
 from riata.engines.protocol import Outcome
-from riata.errors import UnavailableError
+from riata.errors import InputError, UnavailableError
 from riata.models.model import Property
 from riata.options import Options
 from riata.portfolio.execution import Execution, Method
@@ -55,7 +55,9 @@ def solve(method: Method, prop: Property, options: Options, deadline: Deadline) 
     _, exact, timed_out = next((done for done in execution.attempts if done.method == "exact"), unrun)
     if (guess := _guess(execution.attempts)) is None:
         exact = replace(exact, engine=exact.engine or "exact")
-        return with_guess(exact, method, deadline) if exact.holds is None else exact, "exact"
+        # Where ERROR is reachable, the model is at fault: there is no verdict to guess at.
+        is_open = exact.holds is None and exact.reason != ERROR_IS_REACHABLE
+        return with_guess(exact, method, deadline) if is_open else exact, "exact"
     if exact.holds is not None:
         return replace(exact, prediction=guess.prediction), "approximate"
     if timed_out:  # That limit is not the one that the user set.
@@ -67,13 +69,19 @@ def solve(method: Method, prop: Property, options: Options, deadline: Deadline) 
 def with_guess(undecided: Outcome, method: Method, deadline: Deadline) -> Outcome:
     """A prediction with the exact engine's reason, or else that reason with why there is no prediction."""
     execution = Execution(partial(_if_available, method))
-    guess = execution.run(Run("approximate", at_least=PREDICTION_SECONDS), deadline)
+    try:
+        guess = execution.run(Run("approximate", at_least=PREDICTION_SECONDS), deadline)
+    except InputError as error:  # Bad weights must not cost the user what the exact engines have found.
+        return _without_guess(undecided, error.message)
     if guess.stage == UNFAMILIAR:  # Its probability is calibrated on other kinds of problem.
-        why = "; ".join(guess.warnings)
-    elif guess.prediction:
+        return _without_guess(undecided, "; ".join(guess.warnings))
+    if guess.prediction:
         return _in_place_of(undecided, guess)
-    else:
-        why = "the learner ran out of time" if execution.attempts[-1].timed_out else guess.reason or ""
+    timed_out = execution.attempts[-1].timed_out
+    return _without_guess(undecided, "the learner ran out of time" if timed_out else guess.reason)
+
+
+def _without_guess(undecided: Outcome, why: str | None) -> Outcome:
     reasons = dict.fromkeys(filter(None, [undecided.reason, why]))
     return replace(undecided, reason=_NO_PREDICTION.join(reasons))
 

@@ -59,13 +59,30 @@ def test_no_learner_overrules_a_probe():
     assert 0 < refuted < 0.001 < guess < 0.999 < proved < 1
 
 
+@pytest.mark.parametrize(
+    ("source", "settled", "stage", "warning"),
+    [
+        ("graph", True, "probe", "evidence is not checked"),
+        ("graph", None, "unlike training", "no problem there was safety of a graph"),
+        ("circuit", None, None, "often wrong"),
+    ],
+)
+def test_a_guess_says_what_it_rests_on(monkeypatch, source, settled, stage, warning):
+    usual = cards.read_card(cards.SHIPPED, "xgboost-circuit").trained_on.region.low
+    seen = replace(observation(usual, source), settled=settled)
+    monkeypatch.setattr("riata.learners.observing.observe", lambda *_, **__: seen)
+    result = riata.check(WIDE, "G n != 0ud40_5", engine="xgboost")
+    assert (result.stage, result.exact) == (stage, False) and warning in result.warnings[-1]
+
+
 def test_novelty_is_measured_against_what_unseen_families_are_like():
     rng = np.random.default_rng(0)
     tasks = [SimpleNamespace(family=n % 5, observation=observation(rng.random(2))) for n in range(100)]
     region, names = novelty.range_of(tasks).region, ["latches", "gates"]
     assert novelty.differences(region, observation([1.1, 0.5]), names) == []
     (cause,) = novelty.differences(region, observation([0.5, 3]), names)
-    assert "'gates' is 3" in cause
+    assert cause == "its measure 'gates' is higher than any there"
+    assert "'latches' is lower" in novelty.differences(region, observation([-3, 0.5]), names)[0]
     assert novelty.differences(region, observation([0.5, 0.5], "network"), names) == [
         "no problem there was safety of an FSP model"
     ]

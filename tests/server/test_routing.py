@@ -3,9 +3,9 @@ import time
 import pytest
 
 import riata
-from riata.engines.notices import UNFAMILIAR
+from riata.engines.notices import ERROR_IS_REACHABLE, UNFAMILIAR
 from riata.engines.protocol import Outcome
-from riata.errors import UnavailableError
+from riata.errors import InputError, InternalError, UnavailableError
 from riata.learners import circuit_prediction
 from riata.portfolio import checking, routing
 from riata.results import Prediction, Verdict
@@ -115,6 +115,35 @@ def test_ctl_is_predicted_last_whatever_its_length(engines):
     assert (result.route, result.exact, engines.order) == ("exact", False, ["exact", "approximate"])
 
 
+def test_a_model_that_reaches_error_gets_no_guess(engines):
+    engines.exact = lambda deadline: Outcome(None, reason=ERROR_IS_REACHABLE)
+    assert (check(5).verdict, engines.order) == (Verdict.UNKNOWN, ["exact"])
+
+
+@pytest.mark.provokes_fault
+def test_a_fault_in_a_probe_is_not_hidden(engines):
+    def faulty(deadline):
+        raise InternalError("one probe proved the property that another refuted")
+
+    engines.exact, engines.approximate = out_of_memory, faulty
+    with pytest.raises(InternalError, match="one probe"):
+        check(5)
+
+
+@pytest.mark.parametrize(
+    ("chance", "word"), [(0.25, "violated"), (0.4, "unsure"), (0.67, "unsure"), (0.75, "holds")]
+)
+def test_a_guess_near_one_half_names_no_verdict(engines, cli, chance, word):
+    engines.exact = out_of_memory
+    engines.approximate = lambda deadline: Outcome(None, prediction=Prediction("gnn", chance))
+    status, out, _ = cli("check", DIGITS, "-f", "G p", "--engine", "auto")
+    assert status == 3 and out.startswith(f"predicted, not proved, {word}: G p") and f"{chance:.1%}" in out
+
+
+def damaged(deadline):
+    raise InputError("these weights are damaged", "/weights/gnn.json")
+
+
 def unfamiliar(deadline):
     return Outcome(None, stage=UNFAMILIAR, prediction=Prediction("gnn", 0.99), warnings=["it is unlike any"])
 
@@ -124,6 +153,7 @@ def unfamiliar(deadline):
     [
         (unfamiliar, "; there is no prediction: it is unlike any"),
         (unavailable, "; there is no prediction: no learner is installed"),
+        (damaged, "; there is no prediction: these weights are damaged"),
         (run_out, "; there is no prediction: the learner ran out of time"),
         (out_of_memory, ""),
     ],

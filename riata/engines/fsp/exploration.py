@@ -16,8 +16,6 @@ from riata.options import Options
 from riata.runtime.cores import holding
 from riata.runtime.deadline import Deadline, polling
 
-ERROR_IS_REACHABLE = "ERROR is reachable, and no violation that avoids it was found; see the safety check"
-
 
 class StateSpace(NamedTuple):
     """All of a network's states, with the actions that the model hides still in view."""

@@ -13,7 +13,8 @@ from itertools import compress
 
 import numpy as np
 
-from riata.engines.fsp.exploration import ERROR_IS_REACHABLE, explored, moves_through, shortest_moves_to
+from riata.engines.fsp.exploration import explored, moves_through, shortest_moves_to
+from riata.engines.notices import ERROR_IS_REACHABLE
 from riata.engines.protocol import NetworkProblem, Outcome
 from riata.errors import InternalError
 from riata.kernels.compilation import Array

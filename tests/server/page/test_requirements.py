@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 REQUIREMENTS = '# the lift\n"<b>safe</b>": G !open\n\nG F moving\nF open  # soon'
 
 
@@ -39,9 +41,10 @@ def test_two_formulas_and_a_typo_in_one(workbench, page, expect):
     expect(page.locator("#b")).to_be_focused()
 
 
-def test_a_guess_is_worded_as_one(workbench, page):
+@pytest.mark.parametrize(("chance", "headline"), [(0.2, "probably unsatisfiable"), (0.6, "unsure")])
+def test_a_guess_is_worded_as_one(workbench, page, chance, headline):
     def give_up(route):
-        guess = {"learner": "xgboost", "probability_satisfiable": 0.2}
+        guess = {"learner": "xgboost", "probability_satisfiable": chance}
         undecided = {"verdict": "unknown", "exact": False, "witness": None, "reason": "raise --bound"}
         assert route.request.post_data_json["engine"] == "auto"
         route.fulfill(json=route.fetch().json() | undecided | {"prediction": guess})
@@ -50,5 +53,5 @@ def test_a_guess_is_worded_as_one(workbench, page):
     workbench.open("requirements", requirements="p")
     assert page.inner_text("#summary") == "Can these all hold? Only predicted"
     card = page.inner_text(".result.predicted")
-    assert "Prediction only: probably unsatisfiable" in card and "they can all hold at 20.0%" in card
+    assert f"Prediction only: {headline}" in card and f"they can all hold at {chance:.1%}" in card
     assert card.count("Nothing is proved: raise Bound.") == 1 and "--bound" not in card

@@ -1,7 +1,7 @@
 // The answer to a question about formulas alone: a conflict, a run that shows it, or a learner's guess.
 import { button, fill, fold, h } from "../dom.js";
 import { warningList } from "../faults.js";
-import { caveat, estimate, verdictView } from "../results/verdict.js";
+import { caveat, estimate, guessHeadline, verdictView } from "../results/verdict.js";
 import { traceView } from "../trace/trace.js";
 import { duration, onPage, sentence } from "../words.js";
 
@@ -39,7 +39,7 @@ function wordsFor(question, { verdict, prediction, reason }) {
   const [claim, yes, no] = GUESSES[question];
   const chance = prediction.probability_satisfiable ?? prediction.probability_holds;
   const estimated = estimate({ ...prediction, probability_holds: chance }, "puts", claim);
-  return ["predicted", `Prediction only: probably ${chance >= 0.5 ? yes : no}`, caveat(estimated, reason)];
+  return ["predicted", guessHeadline(chance, chance >= 0.5 ? yes : no), caveat(estimated, reason)];
 }
 
 export const inBrief = (question, answer) => IN_BRIEF[wordsFor(question, answer)[0]];

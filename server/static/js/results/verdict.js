@@ -45,10 +45,17 @@ export const sign = (kind) => h("span", { class: "sign", "aria-hidden": "true" }
 
 export const verdictView = (kind, words) => h("span", { class: `verdict ${kind}` }, sign(kind), words);
 
+/** A guess that is less sure names no verdict in its headline, as on the command line. */
+const CONFIDENT = 0.75;
+const isWeak = (chance) => 1 - CONFIDENT < chance && chance < CONFIDENT;
+
+export const guessHeadline = (chance, verdict) =>
+  `Prediction only: ${isWeak(chance) ? "unsure" : `probably ${verdict}`}`;
+
 export function headline(result) {
   const kind = standing(result);
-  const words =
-    kind === "computed" ? `Computed: ${result.value}` : `Prediction only: probably ${result.verdict}`;
+  const chance = result.prediction?.probability_holds;
+  const words = kind === "computed" ? `Computed: ${result.value}` : guessHeadline(chance, result.verdict);
   return verdictView(kind, HEADLINES[kind] ?? words);
 }
 
@@ -56,7 +63,8 @@ export function headline(result) {
 export function listed({ result }) {
   if (!result) return { kind: "failed", words: "Failed" };
   const kind = standing(result);
-  const words = kind === "computed" ? `Computed: ${result.value}` : `Guess: ${result.verdict}`;
+  const guess = isWeak(result.prediction?.probability_holds) ? "unsure" : result.verdict;
+  const words = kind === "computed" ? `Computed: ${result.value}` : `Guess: ${guess}`;
   return { kind, words: IN_A_LIST[kind] ?? words };
 }
 
