@@ -37,14 +37,14 @@ def test_networks_circuits_and_requirements_get_a_guess():
     (deadlock,) = riata.check_all(RING, property="deadlock", engine="xgboost")
     (bad,) = riata.check_all({"format": "aiger", "text": "aag 2 1 1 0 0 1\n2\n4 2\n4\n"}, engine="xgboost")
     assert deadlock.prediction and bad.verdict == "violated" and not (deadlock.exact or bad.exact)
-    answer = riata.satisfiable(["G (p <-> X X !p)", "F G p"], engine="xgboost")
+    answer = riata.sat(["G (p <-> X X !p)", "F G p"], engine="xgboost")
     assert answer.verdict == "unknown" and answer.prediction.probability_satisfiable < 0.5
 
 
 def test_weights_without_a_learner_for_circuits_say_so(tmp_path):
     for path in cards.SHIPPED.glob("xgboost-probing.*"):
         shutil.copy(path, tmp_path)
-    answer = riata.satisfiable(["G p"], engine="xgboost", weights=str(tmp_path))
+    answer = riata.sat(["G p"], engine="xgboost", weights=str(tmp_path))
     assert answer.prediction is None and "no learner that reads circuits" in answer.reason
 
 
