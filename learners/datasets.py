@@ -25,6 +25,8 @@ from riata.models.model import Model
 
 FORMAT, VERSION = "riata-dataset", 1
 MANIFEST = "dataset.json"
+CHECKSUM = "model_sha256"
+"""The key of a row that says what its model's file held when the verdict was found."""
 SPLITS = ("train", "validation", "test")
 
 
@@ -116,4 +118,8 @@ def example_of(row: Any, path: Path, load: Callable[[Path], Model]) -> Example:
         raise InputError("the model must be a Kripke structure")
     if uses(formula := parse(row["formula"], model.atoms), PAST):
         raise InputError("a data set takes no past operators")
-    return Example(model, formula, row["holds"], str(row.get("family", path.stem)))
+    return Example(model, formula, row["holds"], family_of(row, path))
+
+
+def family_of(row: Mapping[str, Any], path: Path) -> str:
+    return path.stem if row.get("family") is None else str(row["family"])

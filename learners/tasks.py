@@ -22,7 +22,7 @@ from riata.files import located, read_bytes
 from riata.frontends import formats, json_format
 from riata.kernels.compilation import Array
 from riata.learners import observation_cache
-from riata.learners.datasets import lines_of
+from riata.learners.datasets import family_of, lines_of
 from riata.learners.observations import HORIZONS, Observation
 from riata.learners.timing import EASY_SECONDS, PORTFOLIO, Timed
 from riata.logic.formula import FormulaBuilder, Op
@@ -118,7 +118,7 @@ def task_of(row: Any, source: Path, line: int) -> Task:
     except msgspec.ValidationError as error:
         raise InputError(f'"runs" is not as riata label writes it: {error}') from None
     holds = answer if key == "holds" or answer is None else not answer
-    return Task(row, source, line, str(row.get("id", line)), str(row.get("family", source.stem)), holds, runs)
+    return Task(row, source, line, str(row.get("id", line)), family_of(row, source), holds, runs)
 
 
 def problem_of(row: Mapping[str, Any], folder: Path) -> tuple[Model, Property]:

@@ -80,6 +80,8 @@ def _in_file(path: Path, name: str, family: str) -> Iterator[SourceRow]:
 
 def _checked(row: Any, path: Path, line: int) -> Row:
     task_of({verdict_key(row): None} | row if isinstance(row, dict) else row, path, line)
+    if row.get("family", "") is None:
+        del row["family"]
     if formats.is_path(row.get("model")):
         row["model"] = str(located(row["model"], path.absolute().parent))
     return dict(row)

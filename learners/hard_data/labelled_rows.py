@@ -11,7 +11,8 @@ from typing import Any
 import msgspec
 
 from riata.errors import InputError, InternalError
-from riata.files import file_errors, replacing
+from riata.files import file_errors, located, read_bytes, replacing
+from riata.frontends import formats
 from riata.learners import datasets, timing
 from riata.learners.hard_data.programs.catalogue import Program
 from riata.learners.tasks import Task, problem_of, read_tasks, task_of
@@ -30,6 +31,18 @@ def is_decided(task: Task) -> bool:
     return task.holds is not None and run is not None and run.end == "decided"
 
 
+def checksum(row: Mapping[str, Any], folder: Path) -> Row:
+    """Of the model's file, if the row names one that is there."""
+    if not formats.is_path(row.get("model")) or not (path := located(row["model"], folder)).is_file():
+        return {}
+    return {datasets.CHECKSUM: hashlib.sha256(read_bytes(path)).hexdigest()}
+
+
+def is_stale(row: Mapping[str, Any], folder: Path) -> bool:
+    """Its model was edited after it was labelled."""
+    return datasets.CHECKSUM in row and not checksum(row, folder).items() <= row.items()
+
+
 class LabelledRows:
     def __init__(self, folder: Path, report: Callable[[str], None]) -> None:
         self.folder, self._path, self._report = folder.absolute(), folder.absolute() / LABELLED, report
@@ -38,7 +51,7 @@ class LabelledRows:
             *(datasets.split_path(folder, name) for name in datasets.SPLITS),
         ]
         with file_errors(self._path, "write"):
-            if not self._path.exists() and any(path.exists() for path in others):
+            if not _is_ours(self._path) if self._path.exists() else any(path.exists() for path in others):
                 raise InputError("the folder has a data set that riata label did not make", str(folder))
             folder.mkdir(parents=True, exist_ok=True)
             with self._path.open("a+b") as file:
@@ -46,7 +59,10 @@ class LabelledRows:
                 file.truncate(
                     sum(len(line) for line in file if line.endswith(b"\n"))
                 )  # a kill may tear a line
-        self.tasks = {task.id: task for task in read_tasks(self._path)}
+        found = read_tasks(self._path)
+        self.tasks = {task.id: task for task in found if not is_stale(task.row, self.folder)}
+        if changed := {task.id for task in found} - set(self.tasks):
+            report(f"labels set aside, since their models have changed: {len(changed)}")
 
     def add(self, row: Row) -> Task:
         task = task_of(row, self._path, len(self.tasks) + 1)
@@ -85,6 +101,17 @@ class LabelledRows:
         return any(is_same_problem(problem, task.row) for task in self.tasks.values())
 
 
+def _is_ours(path: Path) -> bool:
+    """A user's own file of this name must be neither cut nor added to. Our first row may be torn."""
+    with path.open("rb") as file:
+        first = file.readline()
+    try:
+        row = json.loads(first)
+    except ValueError:
+        return not first.endswith(b"\n")
+    return isinstance(row, dict) and "runs" in row
+
+
 def requirements_row(text: str, suffix: str) -> Row:
     return {"question": "sat", "requirements": text} | ({"format": "pltl"} if suffix == ".pltl" else {})
 
@@ -93,6 +120,8 @@ def is_same_problem(row: Mapping[str, Any], other: Mapping[str, Any]) -> bool:
     """A file counts by its name, as its folder may have moved."""
     if any(row.get(key) != other.get(key) for key in ("requirements", "formula", "property")):
         return False
+    if datasets.CHECKSUM in row and datasets.CHECKSUM in other:
+        return bool(row[datasets.CHECKSUM] == other[datasets.CHECKSUM])
     models = row.get("model"), other.get("model")
     names = [
         model.replace("\\", "/").rpartition("/")[2] if isinstance(model, str) else model for model in models

@@ -15,9 +15,12 @@ from riata.learners import datasets
 from riata.learners.hard_data import hard_search
 from riata.learners.hard_data.label_sources import SourceRow, errors_at, rows_of
 from riata.learners.hard_data.labelled_rows import (
+    LABELLED,
     LabelledRows,
+    checksum,
     is_decided,
     is_same_problem,
+    is_stale,
     require_agreement,
     verdict_key,
 )
@@ -59,7 +62,10 @@ def label(
     if not (given or rows.tasks or recipe.generated):
         raise InputError("there is nothing to label; give a source, or --generated")
     for each in given:
-        _label_given(each, rows, recipe.timeout)
+        if is_stale(each.row, rows.folder):
+            report(f"{each.row['id']}: left out, since its model has changed after it was labelled")
+        else:
+            _label_given(each, rows, recipe.timeout)
     # In rounds over the families, so that a run that is stopped leaves an even set
     chosen = set(recipe.families or known)
     for goal in range(1, recipe.generated + 1):
@@ -73,14 +79,17 @@ def label(
 
 
 def _label_given(given: SourceRow, rows: LabelledRows, timeout: float) -> None:
-    row = given.row
     with errors_at(given.path, given.line):
+        row = given.row | checksum(given.row, rows.folder)
         if earlier := rows.tasks.get(str(row["id"])):
             if not is_same_problem(row, earlier.row):
-                raise InputError(f"the id {earlier.id!r} already stands for another problem")
+                raise InputError(
+                    f"the id {earlier.id!r} already stands for another problem; "
+                    f"give this one another name, or take the other out of {LABELLED}"
+                )
             require_agreement(row, earlier.row[verdict_key(row)] if is_decided(earlier) else None)
         elif verdict_key(row) in row and "runs" in row:
-            rows.add(row)
+            rows.add(given.row)
         else:
             rows.label(row, timeout)
 

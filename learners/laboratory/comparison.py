@@ -26,18 +26,26 @@ def compare(
 ) -> dict[str, Any]:
     """Learners that are trained already, on the test split of each data set and on all of each file."""
     options = Options(timeout=timeout)
+    empty = InputError(
+        "the test split has no problems; make the data set with a larger --test-share, "
+        "or set `folds` in an experiment",
+        ", ".join(map(str, sources)),
+    )
+    if not labelled.has_rows(sources, ["test"]):
+        raise empty
     has_circuits = labelled.has_circuits(sources, ["test"])
     entrants = contestants.enter(weights, own, has_circuits)
     # On circuits, the rules and the best fixed schedule are chosen on the training problems.
     data = labelled.read(sources, ["train", "validation", "test"] if has_circuits else ["test"], report)
     test = [entry for entry in data.entries if entry.split in (None, "test")]
     if not test:
-        raise InputError("the test split has no problems", ", ".join(map(str, sources)))
+        raise empty
     answers = {}
     for learner in entrants.learners:
         report(f"asking {learner.name}")
         answers[learner.name] = [contestants.ask(learner, [entry.problem for entry in test])]
-    seen = set(map(str, training.families_seen(weights_folder(weights))))
+    # The shipped list is that of the learners of circuits.
+    seen = set(map(str, training.families_seen(weights_folder(weights)) if has_circuits or weights else ()))
     data.notes.extend([*entrants.notes, *relatives_note(test, seen)])
     trial = Trial([entry for entry in data.entries if entry.split not in (None, "test")], test, answers)
     trained = {
@@ -54,6 +62,20 @@ def relatives_note(test: Sequence[labelled.Entry], seen: set[str]) -> list[str]:
     return [note] if known else []
 
 
+def _copies_note(trials: Sequence[Trial], has_circuits: bool) -> list[str]:
+    """A split by family misses a model that is filed under two. Generated structures recur by chance."""
+    copies = 0
+    for trial in trials:
+        models, families = {e.model for e in trial.train}, {e.relatives for e in trial.train}
+        tested = (entry for entry in trial.test if has_circuits or entry.split is None)
+        copies += sum(entry.model in models and entry.relatives not in families for entry in tested)
+    note = (
+        f"{copies} of the {sum(len(trial.test) for trial in trials)} problems have a model or requirements "
+        "that the training data has under another family, so scores may be too good"
+    )
+    return [note] if copies else []
+
+
 def figures_of(
     trials: Sequence[Trial],
     data: labelled.Data,
@@ -62,7 +84,7 @@ def figures_of(
     options: Options,
     report: Callable[[str], None],
 ) -> dict[str, Any]:
-    notes = list(data.notes)
+    notes = [*data.notes, *_copies_note(trials, data.has_circuits)]
     if data.has_circuits:
         figures = task_figures.figures(trials, options, report)
         if figures["headline"] != task_figures.HARD:
@@ -71,6 +93,8 @@ def figures_of(
             )
     else:
         figures = kripke_figures.figures(trials, len(data.made_by), trained, options, report)
+    if figures["pooled"][figures["headline"]]["holds_share"] in (0, 1):
+        notes.append(f"{figures['headline']} problems have one verdict, so there is no balanced accuracy")
     return {
         "format": FORMAT,
         "version": VERSION,

@@ -9,7 +9,6 @@ import functools
 import hashlib
 import json
 import os
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -63,6 +62,10 @@ def has_circuits(sources: Sequence[Path], splits: Sequence[str]) -> bool:
     return any(_needs_circuit(row.value) for source in sources for row in _rows(source, splits))
 
 
+def has_rows(sources: Sequence[Path], splits: Sequence[str]) -> bool:
+    return any(_rows(source, splits) for source in sources)
+
+
 def read(
     sources: Sequence[Path], splits: Sequence[str], report: Callable[[str], None], *, as_tasks: bool = False
 ) -> Data:
@@ -70,10 +73,10 @@ def read(
     rows = [row for source in sources for row in _rows(source, splits)]
     as_tasks = as_tasks or any(_needs_circuit(row.value) for row in rows)
     load, digest_of = functools.cache(formats.load), functools.cache(lambda path: _digest(read_bytes(path)))
-    entries, left_out = [], Counter[str]()
+    entries, left_out = [], dict[str, list[str | None]]()
     for row in rows:
         if _is_undecided(row.value):
-            left_out["no verdict"] += 1
+            left_out.setdefault("no verdict", []).append(row.split)
             continue
         with datasets.at_line(row.path, row.line):
             if as_tasks:
@@ -83,8 +86,13 @@ def read(
             entries.append(_entry(row, problem, digest_of))
     if as_tasks:
         observed = _observed(entries, report)
-        entries, left_out["no circuit"] = observed, len(entries) - len(observed)
-    notes = [f"left out for having {cause}: {n} of {len(rows)} rows" for cause, n in left_out.items() if n]
+        entries, left_out["no circuit"] = observed, [entry.split for entry in {*entries} - {*observed}]
+    notes = [
+        f"left out for having {cause}: {len(lost)} of {len(rows)} rows"
+        + (f", {lost.count('test')} of them in a test split" if "test" in lost else "")
+        for cause, lost in left_out.items()
+        if lost
+    ]
     if not entries:
         raise InputError("; ".join(["there are no problems here", *notes]), ", ".join(map(str, sources)))
     made_by = {
@@ -131,9 +139,11 @@ def _entry(row: _Row, problem: Any, digest_of: Callable[[Path], str]) -> Entry:
     given = next((row.value[key] for key in ("model", "requirements", "formula") if key in row.value), None)
     if "model" in row.value and formats.is_path(given):
         model = digest_of(located(str(given), row.path.absolute().parent))
+        if row.value.get(datasets.CHECKSUM, model) != model:
+            raise InputError(f"{given} has changed since it was labelled; run riata label again")
     else:
         model = _digest(json.dumps(given).encode())
-    relatives = problem.family if "family" in row.value else model
+    relatives = model if row.value.get("family") is None else problem.family
     digest = _digest(json.dumps([model, row.value]).encode())
     return Entry(problem, row.source, row.split, relatives, model, digest)
 

@@ -40,9 +40,9 @@ def hold_out(data: Data, seed: int, validation_share: float, test_share: float) 
     else:
         places |= _by_share(loose, shares, seed, data.notes)
     fold = Fold(*([entry for entry in data.entries if places[entry] == split] for split in SPLITS))
-    if fold.validation:
+    if fold.train and fold.validation:
         return fold
-    return _with_validation(fold.train, fold.test, seed, validation_share, data.notes)
+    return _with_validation([*fold.train, *fold.validation], fold.test, seed, validation_share, data.notes)
 
 
 def cross_validation(data: Data, folds: int, seed: int, validation_share: float) -> list[Fold]:
@@ -80,9 +80,8 @@ def _balanced(
     unit = next((name for name, key in _UNITS.items() if len(set(map(key, entries))) >= len(shares)), None)
     if unit is None:
         raise InputError(f"there are too few problems to split into {len(shares)} parts: {len(entries)}")
-    note = (
-        f"with too few families, the data was split by {unit}: relatives of held-out problems are trained on"
-    )
+    held = "validation" if set(shares) == set(SPLITS[:2]) else "test"
+    note = f"with too few families, the data was split by {unit}: relatives of {held} problems are trained on"
     if unit != "family" and note not in notes:
         notes.append(note)
     sizes = Counter(map(_UNITS[unit], entries))

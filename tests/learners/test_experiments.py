@@ -85,6 +85,7 @@ def test_an_experiment_reports_on_unseen_families(cli, folder):
     status, out, err = cli("compare", "x.toml")
     assert status == 0, err
     assert "no verdict: 1 of 98" in out and "no circuit: 1 of 98" in out and "gap closed" in out
+    assert "96 of the 96 problems have a model or requirements that the training data has" in out
     figures = json.loads(Path("report.json").read_text())
     hard = figures["pooled"]["hard"]
     assert (hard["problems"], hard["families"], hard["resampled"]) == (80, 8, "families")
@@ -184,6 +185,22 @@ def test_a_faulty_experiment_is_refused(cli, folder, old, new, cause):
     Path("x.toml").write_text(CONFIG.replace(old, new))
     status, _, err = cli("compare", "x.toml")
     assert status == 2 and cause in err and not Path("report.html").exists()
+
+
+def test_a_kripke_family_is_not_taken_for_one_of_the_shipped_circuits(cli, tmp_path):
+    model = {"states": {"a": ["p"]}, "initial": ["a"], "transitions": []}
+    rows = tmp_path / "rows.jsonl"
+    rows.write_text(json.dumps({"model": model, "formula": "p", "holds": True, "family": "counter"}))
+    status, out, _ = cli("compare", rows, "-o", tmp_path / "r.html")
+    assert status == 0 and "seen in training" not in out and "-circuit" not in out
+    assert "there is no balanced accuracy" in out
+
+
+def test_an_empty_test_split_is_not_blamed_on_the_weights(cli, folder):
+    Path("dataset.json").write_text('{"format": "riata-dataset", "version": 1}')
+    Path("test.jsonl").touch()
+    status, _, err = cli("compare", ".", "--weights", ".")
+    assert status == 2 and "the test split has no problems" in err
 
 
 def test_a_kripke_problem_as_a_graph():

@@ -16,6 +16,7 @@ from riata.learners.hard_data.labelled_rows import LabelledRows
 from riata.learners.hard_data.mutants import mutant
 from riata.learners.hard_data.programs.catalogue import DESIGNS
 from riata.learners.hard_data.programs.writing import Variant
+from riata.learners.laboratory.labelled import read
 from riata.learners.tasks import problem_of, read_tasks
 from riata.options import Options
 from riata.portfolio import checking
@@ -105,6 +106,33 @@ def test_a_bad_row_is_named(files, tmp_path, labelled, row, message):
     with pytest.raises(InputError, match=message) as raised:
         run([source], tmp_path / "out")
     assert (raised.value.source, raised.value.line) == (str(source), 2)
+
+
+def test_an_edited_model_is_refused_until_it_is_labelled_again(files, tmp_path, labelled):
+    run([files / "clocks"], tmp_path / "out")
+    (files / "clocks/toggle.smv").write_text(TOGGLE.replace("!p;", "p;"))
+    with pytest.raises(InputError, match="has changed since it was labelled"):
+        read([tmp_path / "out"], datasets.SPLITS, print)
+    run([files / "clocks"], tmp_path / "out")
+    run([tmp_path / "out"], tmp_path / "merged")
+    for folder in (tmp_path / "out", tmp_path / "merged"):
+        paths = (datasets.split_path(folder, split) for split in datasets.SPLITS)
+        assert [task.holds for path in paths for task in read_tasks(path)] == [False, False]
+    assert len(labelled) == 4
+
+
+def test_two_models_of_one_name_are_not_taken_for_one(files, tmp_path, labelled):
+    (files / "toggle.smv").write_text(TOGGLE.replace("!p;", "p;"))
+    with pytest.raises(InputError, match="already stands for another problem"):
+        run([files / "clocks/toggle.smv", files / "toggle.smv"], tmp_path / "out")
+
+
+def test_a_users_file_called_labelled_is_left_whole(files):
+    text = json.dumps({"question": "sat", "formula": "p", "satisfiable": True})
+    (files / "labelled.jsonl").write_text(text)
+    with pytest.raises(InputError, match="did not make"):
+        run([files / "door.ltl"], files)
+    assert (files / "labelled.jsonl").read_text() == text
 
 
 def test_another_data_set_is_not_overwritten(files):

@@ -44,15 +44,28 @@ def test_every_family_is_unseen_once_in_folds_of_one_size(data):
         assert all(fold) and sum(len(families(part)) for part in fold) == 12
 
 
-def test_rows_without_a_family_stay_with_their_model(data):
+@pytest.mark.parametrize("family", [{}, {"family": None}])
+def test_rows_without_a_family_stay_with_their_model(data, family):
     models = [{"states": {name: ["p"]}, "initial": [name], "transitions": []} for name in "abc"]
-    fold = hold_out(data({"model": model} for model in models * 4), 0, 0.3, 0.3)
+    fold = hold_out(read := data({"model": model} | family for model in models * 4), 0, 0.3, 0.3)
+    assert not read.notes
     assert [len({entry.problem.model.name(0) for entry in part}) for part in fold] == [1, 1, 1]
+
+
+def test_a_data_set_without_a_training_split_divides_its_validation_split(data, tmp_path):
+    data([{"family": family} for family in "aaab"] + [{"holds": None}])
+    (tmp_path / "dataset.json").write_text('{"format": "riata-dataset", "version": 1}')
+    *decided, undecided = (tmp_path / "rows.jsonl").read_text().splitlines()
+    for split, lines in (("train", []), ("validation", decided), ("test", [undecided])):
+        (tmp_path / f"{split}.jsonl").write_text("\n".join(lines))
+    read = labelled.read([tmp_path], ("train", "validation", "test"), print)
+    assert list(map(families, hold_out(read, 0, 0.2, 0))) == [{"a"}, {"b"}, set()]
+    assert read.notes == ["left out for having no verdict: 1 of 5 rows, 1 of them in a test split"]
 
 
 def test_one_family_is_split_with_a_warning_and_one_problem_not_at_all(data):
     read = data([{"family": "a"}] * 5 + [{"holds": None}])
     assert [len(part) for part in hold_out(read, 0, 0.2, 0)] == [4, 1, 0]
-    assert "no verdict: 1 of 6" in read.notes[0] and "split by problem" in read.notes[1]
+    assert "no verdict: 1 of 6" in read.notes[0] and "by problem: relatives of validation" in read.notes[1]
     with pytest.raises(InputError, match="too few problems"):
         hold_out(data([{}]), 0, 0.2, 0)
