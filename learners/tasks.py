@@ -117,6 +117,8 @@ def task_of(row: Any, source: Path, line: int) -> Task:
         runs = msgspec.convert(row.get("runs", {}), dict[str, Timed])
     except msgspec.ValidationError as error:
         raise InputError(f'"runs" is not as riata label writes it: {error}') from None
+    if not all(0 <= run.seconds < np.inf for run in runs.values()):
+        raise InputError('the "seconds" of a run must be a finite number, at least 0')
     holds = answer if key == "holds" or answer is None else not answer
     return Task(row, source, line, str(row.get("id", line)), family_of(row, source), holds, runs)
 

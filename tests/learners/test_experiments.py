@@ -44,7 +44,10 @@ data = ["rows.jsonl"]
 seeds = [0, 1]
 folds = 2
 device = "cpu"
-learners = [{learner = "xgboost", rounds = 12, parameters = {eta = 0.5, max_depth = 3}}, "own.py:Memory"]
+learners = [
+    {learner = "xgboost", rounds = 12, parameters = {eta = 0.5, max_depth = 3, min_child_weight = 0.5}},
+    "own.py:Memory",
+]
 """
 
 

@@ -97,6 +97,7 @@ def test_only_a_torn_row_is_labelled_again(files, tmp_path, labelled):
         ({"id": "first", "formula": "G p"}, "'first' already stands for another problem"),
         ({"formula": "G p", "holds": "yes"}, "must be true or false"),
         ({"formula": "G q"}, "q is undefined"),
+        ({"runs": {"exact": {"seconds": float("nan"), "end": "decided"}}}, "finite number"),
         ({"model": "missing.smv"}, "no such file"),
     ],
 )
