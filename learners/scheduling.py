@@ -13,11 +13,10 @@ from itertools import product
 
 import numpy as np
 
-from riata.errors import LimitReached
 from riata.kernels.compilation import Array
 from riata.learners.observations import HORIZONS
 from riata.learners.observing import observation_of
-from riata.learners.stored import best_learner, meant_by, weights_folder
+from riata.learners.stored import best_learner, weights_folder
 from riata.options import Options
 from riata.portfolio.candidates import CANDIDATES
 from riata.portfolio.problem_as_circuit import CircuitView
@@ -35,9 +34,7 @@ _TIMES = np.geomspace(0.05, LIMIT_SECONDS, 24)
 
 def advise(view: CircuitView, candidates: tuple[str, ...], options: Options) -> list[Run]:
     """A worker's job."""
-    if not meant_by("approximate", folder := weights_folder(options.weights), "schedule"):
-        raise LimitReached("these weights have no learner of times")
-    learner = best_learner("approximate", folder, "schedule")
+    learner = best_learner("approximate", weights_folder(options.weights), "schedule")
     observation = observation_of(view, candidates, learner.engine == "gnn")
     return runs_for(candidates, learner.probabilities([observation], options, in_force())[0])
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from riata.engines.protocol import Outcome
+from riata.errors import InputError, LimitReached, UnavailableError
 from riata.models.model import Model, Property
 from riata.options import Options
 from riata.portfolio.candidates import candidates
@@ -22,6 +24,21 @@ def is_advised(options: Options) -> bool:
     """Certificates, hints, statistics and a GPU ask for particular engines."""
     is_plain = not (options.certify or options.hint or options.hints == "auto" or options.stats)
     return options.schedule == "learned" and is_plain and options.device != "cuda"
+
+
+def with_advice(solve: Callable[..., Outcome], model: Model, prop: Property, options: Options) -> Outcome:
+    """What `solve(adviser=...)` gives. Weights that cannot be used cost a warning, and not the verdict."""
+    warnings: list[str] = []
+
+    def adviser(limit: Deadline) -> Sequence[Run]:
+        try:
+            return advice(model, prop, options, limit)
+        except (InputError, UnavailableError) as error:
+            warnings.append(f"the fixed schedule was used: {error}")
+            raise LimitReached(warnings[-1]) from None
+
+    outcome = solve(adviser=adviser)
+    return replace(outcome, warnings=[*outcome.warnings, *warnings]) if warnings else outcome
 
 
 def advice(model: Model, prop: Property, options: Options, deadline: Deadline) -> Sequence[Run]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -22,7 +23,7 @@ from riata.models.model import Model, Property
 from riata.models.systems import DelayProperty
 from riata.options import Options
 from riata.portfolio import routing
-from riata.portfolio.advice import advice, is_advised
+from riata.portfolio.advice import is_advised, with_advice
 from riata.portfolio.candidates import candidates
 from riata.portfolio.execution import Execution
 from riata.portfolio.schedules import Run
@@ -143,11 +144,11 @@ def _solve(model: Any, prop: Any, options: Options, name: str, deadline: Deadlin
         problem = SystemProblem(model.system, prop.formula, prop.logic, prop.triggers, hints)
         if model.kind in ("btor2", "circuit"):
             problem = replace(problem, is_hardware=True, is_in_file=bool(prop.alias))
-    solve = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")
+    portfolio = resolve(f"riata.portfolio.{_PORTFOLIOS[problem.form]}:solve")
+    solve: Callable[..., Outcome] = partial(portfolio, problem, name, options, deadline)
     if name == "exact" and is_advised(options) and candidates(model, prop):
-        solve = partial(solve, adviser=partial(advice, model, prop, options))
-    outcome: Outcome = solve(problem, name, options, deadline)
-    return outcome
+        return with_advice(solve, model, prop, options)
+    return solve()
 
 
 def _certified(model: Model, prop: Property, options: Options, name: str, deadline: Deadline) -> Outcome:

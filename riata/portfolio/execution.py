@@ -90,17 +90,22 @@ class Execution:
         return undecided
 
     def _advised(self, schedule: Advised, deadline: Deadline) -> Outcome:
-        outcome = self.run(schedule.fixed, first_slice := deadline.within(schedule.first_slice))
+        outcome = self._afresh(schedule.fixed, first_slice := deadline.within(schedule.first_slice))
         if outcome.holds is not None or not first_slice.expired or deadline.expired:
             return outcome
-        with suppress(LimitReached):
+        with suppress(LimitReached, MemoryError):
             advised = SideBySide(schedule.adviser(deadline))
-            if (outcome := self.run(advised, deadline.within(schedule.seconds))).holds is not None:
-                return outcome
-        if deadline.expired:
+            outcome = self._afresh(advised, deadline.within(schedule.seconds))
+        if outcome.holds is not None or deadline.expired:
             return outcome
-        self.attempts.clear()  # the conditions of its runs speak of this start alone
-        return self.run(schedule.fixed, deadline)
+        return self._afresh(schedule.fixed, deadline)
+
+    def _afresh(self, schedule: Schedule, deadline: Deadline) -> Outcome:
+        """The conditions of its runs see no earlier attempt, not even a cancelled one that ends late."""
+        execution = Execution(self._method)
+        outcome = execution.run(schedule, deadline)
+        self.attempts += execution.attempts
+        return outcome
 
     def _side_by_side(self, schedule: SideBySide, deadline: Deadline) -> Outcome:
         race, outcomes = _Race(), dict[int, Outcome]()

@@ -81,6 +81,8 @@ def solve(
         seconds = _LEAST_WARNING_SECONDS
         if not _takes_circuit(method, problem, options):
             seconds = max(seconds, stopwatch.elapsed)
+        if isinstance(plan, Advised) and not is_total(system):  # BDDs missed their head start on dead ends
+            seconds += _SIDE_DELAY_SECONDS
         found = _warnings(method, problem, outcome, options, seconds, deadline)
         outcome = replace(outcome, warnings=[*outcome.warnings, *found])
     if outcome.evidence is None:

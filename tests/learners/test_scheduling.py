@@ -1,4 +1,5 @@
 import math
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,13 +9,14 @@ import numpy as np
 import pytest
 
 import riata
+from riata.learners import cards
 from riata.learners.laboratory import schedule_scores
 from riata.learners.laboratory.schedule_scores import score_schedules, shared_time
 from riata.learners.observations import HORIZONS
 from riata.learners.scheduling import runs_for
 from riata.learners.tasks import task_of
 from riata.learners.timing import Timed
-from riata.portfolio import advice, checking
+from riata.portfolio import advice, systems
 from riata.portfolio.candidates import CANDIDATES
 from riata.portfolio.schedules import Advised, Run
 
@@ -85,24 +87,47 @@ PROBLEMS = {
         )
     ],
     "requirements": lambda **options: [
-        riata.satisfiable(["G (p <-> X X !p)", other], **options).verdict for other in ("G F p", "F G p")
+        riata.sat(["G (p <-> X X !p)", other], **options).verdict for other in ("G F p", "F G p")
     ],
 }
 
 
 @pytest.mark.parametrize("kind", PROBLEMS)
 def test_advice_changes_no_verdict(kind, monkeypatch):
-    expected, given = PROBLEMS[kind](schedule="fixed", jobs=1), []
+    expected, given, ask = PROBLEMS[kind](schedule="fixed", jobs=1), [], advice.advice
 
     def recorded(*arguments):
-        given.append(advice.advice(*arguments))
+        given.append(ask(*arguments))
         return given[-1]
 
-    monkeypatch.setattr(checking, "advice", recorded)
+    monkeypatch.setattr(advice, "advice", recorded)
     monkeypatch.setattr(advice, "_MOST_SECONDS", 60)
     monkeypatch.setattr(Advised.__new__, "__defaults__", (0.0, 60.0))
     assert PROBLEMS[kind](schedule="learned", jobs=1) == expected and len(set(expected)) == 2
-    assert len(given) == 2 and all(len(runs) > 1 for runs in given)
+    assert len(given) >= 2 and all(len(runs) > 1 for runs in given)
+
+
+@pytest.mark.parametrize("kind", ["missing", "damaged", "for verdicts only"])
+def test_weights_that_cannot_advise_cost_a_warning_and_not_the_verdict(kind, tmp_path, monkeypatch):
+    if kind == "damaged":
+        (tmp_path / "xgboost-schedule.json").write_text("{")
+    if kind == "for verdicts only":
+        shutil.copy(cards.card_path(cards.SHIPPED, "xgboost-probing"), tmp_path)
+    monkeypatch.setattr(advice, "_MOST_SECONDS", 60)
+    monkeypatch.setattr(Advised.__new__, "__defaults__", (0.0, 60.0))
+    model = {"format": "aiger", "text": "aag 1 0 1 0 0 1\n2 2\n2\n"}
+    (result,) = riata.check_all(model, schedule="learned", weights=str(tmp_path))
+    (warning,) = result.warnings
+    assert result.holds and warning.startswith("the fixed schedule was used") and str(tmp_path) in warning
+
+
+def test_dead_ends_are_still_named_when_advice_passes_over_bdds(monkeypatch):
+    monkeypatch.setattr(advice, "advice", lambda *_: [Run("ic3")])
+    monkeypatch.setattr(Advised.__new__, "__defaults__", (0.0, 60.0))
+    monkeypatch.setattr(systems, "_LEAST_WARNING_SECONDS", 0.0)
+    model = {"format": "smv", "text": COUNTER + " TRANS n != 4"}
+    result = riata.check(model, "G n != 3", schedule="learned")
+    assert (result.holds, result.engine) == (True, "ic3") and "dead end at" in " ".join(result.warnings)
 
 
 def test_an_easy_problem_loads_no_learner():

@@ -121,13 +121,35 @@ def no_advice(deadline):
     raise LimitReached("no circuit")
 
 
-@pytest.mark.parametrize("adviser", [no_advice, lambda _: [Run("give up")], lambda _: [Run("stall")]])
+def no_memory(deadline):
+    raise MemoryError
+
+
+@pytest.mark.parametrize(
+    "adviser", [no_advice, no_memory, lambda _: [Run("give up")], lambda _: [Run("stall")]]
+)
 def test_the_fixed_schedule_returns_if_advice_does_not_help(adviser):
     def slow(deadline):
         deadline.sleep(600 * (deadline.seconds < 1))
         return Outcome(True)
 
     assert run(Advised(Run("slow"), adviser, first_slice=0.01, seconds=0.01), slow=slow)[0].holds
+
+
+def test_a_run_of_the_first_slice_that_ends_late_meets_no_condition():
+    restarted = threading.Event()
+
+    def late(deadline):
+        if deadline.seconds < 1:
+            restarted.wait(30)
+        else:
+            restarted.set()
+            time.sleep(0.1)
+        return Outcome(None)
+
+    after_limit = Run("refute", when=lambda attempts: any(each.timed_out for each in attempts))
+    fixed = SideBySide([InTurn([Run("late"), after_limit, Run("prove")])])
+    assert run(Advised(fixed, no_advice, first_slice=0.05), late=late)[0].holds
 
 
 def test_a_limit_under_advice_is_the_users_own():
