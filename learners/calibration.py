@@ -10,6 +10,7 @@ from riata.kernels.compilation import Array
 _SUREST_LOG_ODDS = 9.0
 """No validation split can vouch for more, and a prediction should never read as certain."""
 SUREST = 1 / (1 + float(np.exp(-_SUREST_LOG_ODDS)))
+_PRIOR_SLOPE, _PRIOR_FAMILIES = 0.5, 10
 
 
 class Calibration(msgspec.Struct, frozen=True):
@@ -21,7 +22,9 @@ class Calibration(msgspec.Struct, frozen=True):
         return 1 / (1 + np.exp(-log_odds.clip(-_SUREST_LOG_ODDS, _SUREST_LOG_ODDS)))
 
 
-def calibrate(scores: Array, holds: Array) -> Calibration:
+def calibrate(
+    scores: Array, holds: Array, weights: Array | None = None, slopes: tuple[float, float | None] = (0, None)
+) -> Calibration:
     """Platt's softened targets keep the slope finite when the scores separate the classes."""
     from scipy.optimize import minimize
 
@@ -30,10 +33,22 @@ def calibrate(scores: Array, holds: Array) -> Calibration:
 
     def loss(line: Array) -> float:
         log_odds = line[0] * scores.astype(np.float64) + line[1]
-        return float(np.mean(np.logaddexp(0, log_odds) - targets * log_odds))
+        return float(np.average(np.logaddexp(0, log_odds) - targets * log_odds, weights=weights))
 
-    slope, intercept = minimize(loss, [1.0, 0.0], bounds=[(0, None), (None, None)]).x
+    slope, intercept = minimize(loss, [1.0, 0.0], bounds=[slopes, (None, None)]).x
     return Calibration(round(float(slope), 5), round(float(intercept), 5))
+
+
+def calibrate_by_families(
+    scores: Array, holds: Array, weights: Array, is_held_out: Array, families: int
+) -> Calibration:
+    """Held-out families say how far to trust the scores, but are too few to say how often properties hold.
+
+    So they give only the slope, which leans on a prior if they are few. All problems give the intercept.
+    """
+    fitted = calibrate(scores[is_held_out], holds[is_held_out], weights[is_held_out], (0, 1)).slope
+    slope = (families * fitted + _PRIOR_FAMILIES * _PRIOR_SLOPE) / (families + _PRIOR_FAMILIES)
+    return calibrate(scores, holds, weights, (slope, slope))
 
 
 def log_loss(probabilities: Array, holds: Array) -> float:

@@ -27,6 +27,8 @@ _MODULES = {
     (True, True): "circuit_gnn.",
 }
 """How their names begin, by whether the learner is a network and whether it reads circuits."""
+_HANDICAPS = {"gnn-circuit": 1.1, "gnn-schedule": 1.1}
+"""Factors on the validation loss. These import torch, which takes seconds, so they must be clearly better."""
 _JOBS = {"graph": "read Kripke structures", "circuit": "read circuits", "schedule": "predict times"}
 
 
@@ -132,7 +134,7 @@ def best_learner(engine: str, folder: Path, job: str | None = None) -> StoredLea
 @functools.lru_cache(maxsize=8)
 def _best_learner(folder: Path, names: tuple[str, ...], _stamps: tuple[int, ...]) -> StoredLearner:
     usable = [cards.read_card(folder, name) for name in list(filter(has_libraries, names)) or names]
-    card = min(usable, key=lambda card: card.validation_loss)
+    card = min(usable, key=lambda card: card.validation_loss * _HANDICAPS.get(card.learner, 1))
     scoring = implementation(card.learner, "scoring")
     parameters = cards.read_parameters(folder, card, scoring.inputs(card.learner))
     try:

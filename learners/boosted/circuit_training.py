@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import xgboost
@@ -20,9 +21,15 @@ from riata.learners.course import Course
 from riata.learners.probes import FEATURES
 from riata.learners.tasks import Task
 
-_SHARED = {"colsample_bynode": 0.3, "patience": 100}
-_FOR_VERDICTS = _SHARED | {"max_depth": 1, "eta": 0.05, "min_child_weight": 5.0, "all_features": False}
-_FOR_TIMES = _SHARED | {"max_depth": 5, "eta": 0.08, "min_child_weight": 20.0}
+_FOR_VERDICTS = {
+    "colsample_bynode": 0.3,
+    "max_depth": 1,
+    "eta": 0.05,
+    "min_child_weight": 5.0,
+    "all_features": False,
+    "trees": 150,  # stopping early would follow the share of verdicts in a few held-out families
+}
+_FOR_TIMES = {"colsample_bynode": 0.3, "patience": 100, "max_depth": 5, "eta": 0.08, "min_child_weight": 20.0}
 _FOR_HOLDS = (
     *("simulation: weakest exclusion", "simulation: border twins", "simulation: stuck gates"),
     *("ic3: top lemmas", "ic3: invariant lemmas", "ic3: obligation distance", "ic3: frames trend"),
@@ -53,9 +60,9 @@ def fit(learner: str, course: Course) -> bytes:
             parameters.pop("all_features"),
         )
         is_used = np.array([takes_all or name in _DIRECTIONS for name in FEATURES])
-        train, validation = (
-            _verdicts(learner, tasks, is_used) for tasks in (course.train, course.validation)
-        )
+        train = validation = _verdicts(learner, course.train, is_used)
+        parameters["patience"] = rounds = min(course.settings.rounds, parameters.pop("trees"))
+        course = replace(course, settings=replace(course.settings, rounds=rounds))
     return grow(learner, course, parameters | {"monotone_constraints": tuple(directions)}, train, validation)
 
 

@@ -6,6 +6,7 @@ import json
 import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -14,10 +15,10 @@ import numpy as np
 from riata.errors import InputError
 from riata.files import file_errors, replacing
 from riata.learners import cards, novelty
-from riata.learners.calibration import Calibration, calibrate, log_loss, masked_log_loss
+from riata.learners.calibration import log_loss
 from riata.learners.course import Course, Settings
 from riata.learners.datasets import read_versioned
-from riata.learners.laboratory import contestants, labelled, own_learners, splitting
+from riata.learners.laboratory import calibrating, contestants, labelled, own_learners, splitting
 from riata.learners.laboratory.own_learners import OwnLearner
 from riata.learners.laboratory.schedule_scores import is_timed
 from riata.learners.laboratory.splitting import Fold
@@ -26,9 +27,6 @@ from riata.options import Options
 from riata.runtime.deadline import Deadline
 
 VALIDATION_SHARE = 0.2
-_CALIBRATION_EXAMPLES = 2400
-_FEWEST_OF_A_VERDICT = 10
-"""In the part of the validation split that a calibration is fitted on."""
 _SEEN, _SEEN_FORMAT = "trained-on.json", "riata-trained-on"
 _LEAST_PROBABILITY = 1e-6
 
@@ -118,49 +116,27 @@ def fingerprint(parts: Sequence[Sequence[labelled.Entry]], settings: Settings, *
 
 
 def train_stored(name: str, course: Course, commands: tuple[str, ...]) -> cards.Card:
+    if cards.reads_circuits(name):
+        trained_on = novelty.range_of(course.train)
+    else:
+        trained_on = cards.TrainingRange.of([example.problem for example in course.train])
     if cards.predicts_times(name):
         train, validation = (list(filter(is_timed, part)) for part in (course.train, course.validation))
-        parameters = implementation(name, "training").fit(
-            name, replace(course, train=train, validation=validation)
-        )
-    else:
-        parameters = implementation(name, "training").fit(name, course)
-        validation = _for_calibration(course, cards.reads_circuits(name))
+        course = replace(course, train=train, validation=validation)
+    parameters = implementation(name, "training").fit(name, course)
     course.report(f"{name}: calibrating")
     scoring = implementation(name, "scoring")
-    if cards.reads_circuits(name):
-        inputs, trained_on = [task.observation for task in validation], novelty.range_of(course.train)
-    else:
-        inputs = [example.problem for example in validation]
-        trained_on = cards.TrainingRange.of([example.problem for example in course.train])
-    scores = scoring.Scorer(name, parameters)(inputs, Options(), Deadline())
-    if cards.predicts_times(name):
-        calibration, targets = Calibration(), np.stack([task.finished for task in validation])
-    else:
-        targets = np.array([problem.holds for problem in validation])
-        calibration = calibrate(scores, targets)
+    score = partial(scoring.Scorer(name, parameters), options=Options(), deadline=Deadline())
+    calibration, loss = calibrating.BY_JOB[cards.job_of(name)](score, course)
     card = cards.Card(
         learner=name,
         inputs=tuple(scoring.inputs(name)),
         calibration=calibration,
-        validation_loss=round(masked_log_loss(calibration.probabilities(scores), targets), 6),
+        validation_loss=round(loss, 6),
         trained_on=trained_on,
         commands=commands,
     )
     return cards.save(course.folder, card, parameters)
-
-
-def _for_calibration(course: Course, has_circuits: bool) -> list[Any]:
-    """A guess at a task matters only if it is hard and the probes leave it open."""
-    order = np.random.default_rng(course.settings.seed).permutation(len(course.validation))
-    problems = [course.validation[number] for number in order]
-    if has_circuits:
-        hard = [task for task in problems if task.is_hard]
-        for part in ([task for task in hard if task.observation.settled is None], hard):
-            holding = sum(task.holds for task in part)
-            if min(holding, len(part) - holding) >= _FEWEST_OF_A_VERDICT:
-                return [task for task in part for _ in range(task.importance)][:_CALIBRATION_EXAMPLES]
-    return problems[:_CALIBRATION_EXAMPLES]
 
 
 def _saving_learner(reference: str) -> OwnLearner:
@@ -176,7 +152,7 @@ def _saving_learner(reference: str) -> OwnLearner:
 def _train_own(own: OwnLearner, course: Course) -> Trained:
     learner = own.trained(course)
     own.save(learner, course.folder)
-    problems = _for_calibration(course, hasattr(course.train[0], "observation"))
+    problems = calibrating.that_matter(course.validation, course.settings.seed)
     given = contestants.ask(learner, problems).probabilities.clip(_LEAST_PROBABILITY, 1 - _LEAST_PROBABILITY)
     return Trained(own.name, log_loss(given, np.array([problem.holds for problem in problems])))
 

@@ -4,7 +4,7 @@ import pytest
 import riata
 from riata.errors import InputError
 from riata.learners import cards, datasets
-from riata.learners.calibration import calibrate
+from riata.learners.calibration import calibrate, calibrate_by_families
 from riata.learners.course import Settings
 from riata.learners.laboratory.training import train
 from riata.learners.stored import best_learner
@@ -79,3 +79,11 @@ def test_calibration_recovers_the_true_line():
 def test_bad_requests(cli, tmp_path, flags, cause):
     status, _, err = cli("train", tmp_path, "-o", tmp_path / "out", "--learner", "xgboost", *flags)
     assert status == 2 and cause in err and not (tmp_path / "out").exists()
+
+
+def test_a_lopsided_held_out_family_neither_shifts_nor_sharpens_the_probabilities():
+    rng = np.random.default_rng(0)
+    scores, is_held_out = rng.normal(0, 0.1, 1000), np.arange(1000) < 40
+    holds = np.where(is_held_out, scores > 0.05, rng.random(1000) < 0.7)
+    line = calibrate_by_families(scores, holds, np.ones(1000), is_held_out, families=10)
+    assert line.slope == 0.75 and line.probabilities(scores).mean() == pytest.approx(holds.mean(), abs=0.01)
