@@ -181,7 +181,7 @@ def test_a_worker_sees_what_this_process_does():
     assert (there.settled, there.has_bug, there.is_liveness, there.source) == (False, True, True, "system")
     assert "bdd" in there.candidates
     assert 0 < there.seconds < 5
-    assert np.array_equal(there.features, here.features)
+    assert dict(zip(FEATURES, there.features, strict=True)) == dict(zip(FEATURES, here.features, strict=True))
     assert np.array_equal(there.graph.nodes, here.graph.nodes)
     assert there.features[FEATURES.index("formula: eventualities")] == 0.5
 
