@@ -64,12 +64,16 @@ def label(model: Model, prop: Property, timeout: float, wanted: bool | None = No
             for name in sorted(candidates(model, prop), key=lambda name: name != result.engine):
                 best = min(run.seconds for run in runs.values() if run.end == "decided")
                 seconds = min(timeout, _CAP * max(best, EASY_SECONDS), _MOST_SECONDS.get(name, timeout))
+                _start_workers(model, prop, options)
                 runs[name] = _alone(model, prop, options, name, seconds, result.holds)
     return Label(result.holds, runs)
 
 
 def _start_workers(model: Model, prop: Property, options: Options) -> None:
-    """A clock stands still while one engine of a race loads its code, and the others would gain that time."""
+    """A clock stands still while one engine of a race loads its code, and the others would gain that time.
+
+    Another problem also makes a worker forget the BDDs that it has built for this one.
+    """
     if names := candidates(model, prop):
         kind = model.form
         if isinstance(prop, CircuitProperty):

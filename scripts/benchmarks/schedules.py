@@ -16,7 +16,7 @@ from riata.learners.tasks import Task, read_tasks
 from scripts.contests import Attempt, Problem, Results, Tool, measure, sample
 from scripts.measuring import RIATA, print_row, run_limited
 
-_PROBLEMS = 50
+_PROBLEMS = 30
 
 
 def run(quick: bool) -> None:

@@ -9,6 +9,7 @@ import riata
 from riata.cli.app import app
 from riata.deadline import Deadline
 from riata.kernels import graphs
+from riata.learners.geometric import to_data
 from riata.options import CHOICES
 from riata.server import app as service
 from riata.server.settings import Settings
@@ -30,6 +31,7 @@ def python_surface():
         for name in ("bfs_distances", "strong_components")
     }
     named["riata.deadline.Deadline"] = Deadline
+    named["riata.learners.geometric.to_data"] = to_data
     for name, thing in named.items():
         yield name
         if inspect.isfunction(thing) or "__init__" in vars(thing):

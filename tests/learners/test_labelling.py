@@ -6,6 +6,7 @@ from random import Random
 
 import pytest
 
+import riata
 from riata.circuits.builder import Builder
 from riata.errors import InputError
 from riata.frontends import formats
@@ -20,6 +21,7 @@ from riata.learners.laboratory.labelled import read
 from riata.learners.tasks import problem_of, read_tasks
 from riata.options import Options
 from riata.portfolio import checking
+from riata.runtime import pool
 from riata.runtime.deadline import Deadline
 
 TOGGLE = "MODULE main VAR p : boolean; ASSIGN init(p) := FALSE; next(p) := !p; LTLSPEC G F p LTLSPEC G p\n"
@@ -212,3 +214,18 @@ def test_mutants_keep_the_family_of_a_hard_parent_and_stay_even(tmp_path, monkey
     mutants = [(task.family, task.row["parent"], task.holds) for task in kept if task.origin == "mutant"]
     assert set(mutants) == {("hard", "hard", False), ("hard", "hard", True)}
     assert sum(holds for *_, holds in mutants) == 1
+
+
+def test_no_engine_is_timed_on_a_worker_that_remembers_the_model(monkeypatch):
+    model = riata.load({"format": "smv", "text": "MODULE main VAR p : boolean; CTLSPEC AG EF p"})
+    alone, remembered = timing._alone, []
+
+    def watched(*arguments):
+        remembered.extend(lease.kind for lease in pool._leases if lease.owner() is model.system)
+        return alone(*arguments)
+
+    monkeypatch.setattr(pool, "_leases", [lease for lease in pool._leases if lease.kind != "bdd"])
+    monkeypatch.setattr(timing, "EASY_SECONDS", -1)
+    monkeypatch.setattr(timing, "_alone", watched)
+    holds, runs = timing.label(model, model.properties(riata.Options())[0], 60)
+    assert (holds, set(runs), remembered) == (True, {"exact", "bdd", "bdd backwards"}, [])
