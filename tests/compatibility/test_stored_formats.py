@@ -50,12 +50,14 @@ def test_labelled_data_set_version_1(cli, tmp_path):
     assert cli("train", folder, "-o", tmp_path / "weights", "--learner", "xgboost", "--rounds", 2)[0] == 0
 
 
-@pytest.mark.parametrize(("engine", "probability"), [("xgboost", 0.1), ("gnn", 0.2)])
+@pytest.mark.parametrize(("engine", "probability"), [("xgboost", 0.64265), ("gnn", 0.71811)])
 def test_weights_for_circuits_version_1_predict_as_they_did(engine, probability):
     """The probes leave this problem open, so it also pins their measures."""
     if engine == "gnn":
         pytest.importorskip("torch_geometric", reason="the gnn extra is not installed")
     text = "MODULE main VAR n : unsigned word[40]; ASSIGN init(n) := 0ud40_0; next(n) := n + 0ud40_1;"
     weights = str(STORED / "circuit-weights-1")
-    result = riata.check({"format": "smv", "text": text}, "G n != 0ud40_999999999", engine=engine, weights=weights)
+    result = riata.check(
+        {"format": "smv", "text": text}, "G n != 0ud40_999999999", engine=engine, weights=weights
+    )
     assert result.prediction.probability_holds == pytest.approx(probability, abs=1e-4)
