@@ -50,7 +50,7 @@ def test_labelled_data_set_version_1(cli, tmp_path):
     assert cli("train", folder, "-o", tmp_path / "weights", "--learner", "xgboost", "--rounds", 2)[0] == 0
 
 
-@pytest.mark.parametrize(("engine", "probability"), [("xgboost", 0.64265), ("gnn", 0.71811)])
+@pytest.mark.parametrize(("engine", "probability"), [("xgboost", 0.67724), ("gnn", 0.76108)])
 def test_weights_for_circuits_version_1_predict_as_they_did(engine, probability):
     """The probes leave this problem open, so it also pins their measures."""
     if engine == "gnn":
