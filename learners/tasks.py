@@ -22,7 +22,7 @@ from riata.files import located, read_bytes
 from riata.frontends import formats, json_format
 from riata.kernels.compilation import Array
 from riata.learners import observation_cache
-from riata.learners.datasets import family_of, lines_of
+from riata.learners.datasets import at_line, family_of, lines_of
 from riata.learners.observations import HORIZONS, Observation
 from riata.learners.timing import EASY_SECONDS, PORTFOLIO, Timed
 from riata.logic.formula import FormulaBuilder, Op
@@ -100,17 +100,19 @@ def read_tasks(path: Path) -> list[Task]:
     """The rows of a file, those with a null verdict too. A row without a family takes the file's name."""
     tasks = []
     for number, line in lines_of(path):
-        try:
+        with at_line(path, number):
             tasks.append(task_of(json_format.decode(line), path.absolute(), number))
-        except InputError as error:
-            raise InputError(error.message, str(path), number) from None
     return tasks
+
+
+def verdict_key(row: Mapping[str, Any]) -> str:
+    return "holds" if "model" in row else "satisfiable"
 
 
 def task_of(row: Any, source: Path, line: int) -> Task:
     if not isinstance(row, Mapping) or not ("model" in row or row.get("question") == "sat"):
         raise InputError('a row is an object with a "model", or with "question": "sat"')
-    key = "holds" if "model" in row else "satisfiable"
+    key = verdict_key(row)
     if key not in row or not isinstance(answer := row[key], bool | None):
         raise InputError(f'"{key}" must be true or false, not {json.dumps(row.get(key))[:40]}')
     try:
@@ -154,7 +156,5 @@ def _satisfiability(row: Mapping[str, Any]) -> tuple[Model, Property]:
 
 @functools.lru_cache(maxsize=4)
 def _loaded(task: Task) -> tuple[Model, Property]:
-    try:
+    with at_line(task.source, task.line):
         return problem_of(task.row, task.source.parent)
-    except InputError as error:
-        raise InputError(str(error) if error.source else error.message, str(task.source), task.line) from None

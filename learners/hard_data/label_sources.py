@@ -11,8 +11,8 @@ from riata.errors import InputError
 from riata.files import is_same_file, located, read_text
 from riata.frontends import formats, json_format
 from riata.learners.datasets import lines_of
-from riata.learners.hard_data.labelled_rows import LABELLED, Row, requirements_row, verdict_key
-from riata.learners.tasks import task_of
+from riata.learners.hard_data.labelled_rows import LABELLED, Row, requirements_row
+from riata.learners.tasks import task_of, verdict_key
 from riata.models.systems import DelayProperty
 from riata.options import Options
 from riata.requirements.reading import SUFFIXES, read_requirements

@@ -15,14 +15,10 @@ from riata.files import file_errors, located, read_bytes, replacing
 from riata.frontends import formats
 from riata.learners import datasets, timing
 from riata.learners.hard_data.programs.catalogue import Program
-from riata.learners.tasks import Task, problem_of, read_tasks, task_of
+from riata.learners.tasks import Task, problem_of, read_tasks, task_of, verdict_key
 
 LABELLED = "labelled.jsonl"
 Row = dict[str, Any]
-
-
-def verdict_key(row: Mapping[str, Any]) -> str:
-    return "holds" if "model" in row else "satisfiable"
 
 
 def is_decided(task: Task) -> bool:

@@ -22,9 +22,9 @@ from riata.learners.hard_data.labelled_rows import (
     is_same_problem,
     is_stale,
     require_agreement,
-    verdict_key,
 )
 from riata.learners.hard_data.programs.catalogue import DESIGNS
+from riata.learners.tasks import verdict_key
 from riata.models.notices import listing
 from riata.options import Options
 

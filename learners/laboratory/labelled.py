@@ -132,7 +132,7 @@ def _needs_circuit(row: Any) -> bool:
 
 
 def _is_undecided(row: Any) -> bool:
-    return isinstance(row, Mapping) and row.get("holds" if "model" in row else "satisfiable", False) is None
+    return isinstance(row, Mapping) and row.get(tasks.verdict_key(row), False) is None
 
 
 def _entry(row: _Row, problem: Any, digest_of: Callable[[Path], str]) -> Entry:
